@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+// The little of CUDA that lbm needs, without CUDA's headers. A failed call throws SystemError.
+// In a build without the toolkit there are no GPUs, and everything else throws.
+namespace lbm::cuda {
+
+struct Gpu {
+  int index = 0;
+  std::string name;
+  std::string driver;
+  int architecture = 0;  ///< 90 for compute capability 9.0
+  int multiprocessors = 0;
+  int shared_per_block = 0;  ///< bytes; LBM_SHARED_MEMORY_KB lowers both
+  int shared_per_multiprocessor = 0;
+  std::size_t cache_bytes = 0;
+  std::size_t total_bytes = 0;
+};
+
+struct GpuSearch {
+  std::vector<Gpu> gpus;
+  std::string why_none;
+};
+
+/// The GPUs that lbm can use.
+const GpuSearch& find_gpus();
+
+/// Directs the calling thread's work to this GPU.
+void select(const Gpu& gpu);
+std::size_t free_bytes();
+void synchronize();
+
+/// Device seconds taken by what `enqueue` launches.
+double time_on_device(const std::function<void()>& enqueue);
+
+/// Zeroed memory on the selected GPU, or pinned on the host, where kernels can reach it too.
+class Buffer {
+ public:
+  enum class Place { device, host };
+  Buffer() = default;
+  explicit Buffer(std::size_t bytes, Place place = Place::device);
+
+  void* data() const { return memory_.get(); }
+  std::size_t size() const { return size_; }
+
+ private:
+  std::shared_ptr<void> memory_;
+  std::size_t size_ = 0;
+};
+
+/// Copies between any two places, after all earlier work, and waits.
+void copy(void* target, const void* source, std::size_t bytes);
+/// Queues a copy within the device.
+void enqueue_copy(void* target, const void* source, std::size_t bytes);
+
+struct Dim3 {
+  unsigned x = 1, y = 1, z = 1;
+};
+
+struct LaunchShape {
+  Dim3 blocks;
+  Dim3 threads;
+  int shared_bytes = 0;
+};
+
+class Kernel {
+ public:
+  Kernel() = default;
+  Kernel(std::shared_ptr<void> library, const std::string& name);
+
+  /// Queues the kernel. The arguments' types must match its parameters'.
+  template <class... Arguments>
+  void launch(const LaunchShape& shape, const Arguments&... arguments) const {
+    const void* addresses[] = {&arguments...};
+    launch_with(shape, addresses);
+  }
+
+  /// Needed before a launch with more than 48 KB of dynamic shared memory.
+  void allow_shared_bytes(int bytes) const;
+  int blocks_per_multiprocessor(int threads, int shared_bytes) const;
+
+ private:
+  void launch_with(const LaunchShape& shape, const void** arguments) const;
+
+  std::shared_ptr<void> library_;
+  void* handle_ = nullptr;
+};
+
+/// Machine code loaded on the GPU.
+class Module {
+ public:
+  explicit Module(const std::string& cubin);
+  /// An `extern "C" __global__` function.
+  Kernel kernel(const std::string& name) const { return {library_, name}; }
+
+ private:
+  std::shared_ptr<void> library_;
+};
+
+}  // namespace lbm::cuda

@@ -1,0 +1,24 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(PNG REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+
+find_package(yaml-cpp REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp) # its name before version 0.8
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+
+if(LBM_CUDA)
+  find_package(CUDAToolkit 12.8 QUIET)
+endif()
+if(LBM_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+message(STATUS "lbm: CUDA toolkit found: ${CUDAToolkit_FOUND}; MPI found: ${MPI_FOUND}")
