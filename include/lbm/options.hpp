@@ -5,10 +5,10 @@
 #include <string>
 
 #include "lbm/physics/lattice.hpp"
+#include "lbm/physics/model.hpp"
 
 namespace lbm {
 
-enum class Collision { bgk, trt, regularized, cumulant };
 enum class Precision { fp16, fp32, fp64 };
 enum class DeviceKind { automatic, cpu, gpu };
 
@@ -27,8 +27,6 @@ constexpr const char* name_of(Precision precision) {
 
 /// Bytes per stored population.
 constexpr int storage_bytes(Precision precision) { return 2 << static_cast<int>(precision); }
-
-constexpr int kMaxFusedSteps = 16;
 
 /// How a run is executed. On one kind of device, only `precision` changes the fields.
 struct Compute {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "backend/backend.hpp"
@@ -31,5 +32,8 @@ Placement place(const Case& setup, bool may_use_gpu = true);
 /// Allocates the grid, and builds and tunes its kernels. The state is undefined until it has been filled or written.
 /// Under mpirun the back end spans all ranks; only rank 0 gets here.
 std::unique_ptr<Backend> open_backend(const Case& setup, const Scene& scene, const Placement& placement);
+
+/// Builds the GPU kernels of these cases on all cores, so that opening them one by one finds the cache full.
+void precompile(std::span<const Case> cases);
 
 }  // namespace lbm

@@ -1,0 +1,67 @@
+#include "cpu/host_memory.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <optional>
+
+#include "cpu/system_files.hpp"
+#include "lbm/errors.hpp"
+
+namespace lbm {
+namespace {
+
+constexpr std::size_t kHugePage = 2 << 20;
+
+/// What the limit in one control group leaves. Its file cache counts as free, since the kernel drops it on demand.
+std::optional<std::int64_t> room_in(const std::filesystem::path& group, const char* limit_file, const char* usage_file,
+                                    const char* cache_prefix) {
+  const auto limit = number_in(group / limit_file);
+  if (!limit) return std::nullopt;
+  const auto cached = [&](const char* kind) {
+    return number_after(group / "memory.stat", std::string(cache_prefix) + kind).value_or(0);
+  };
+  const std::int64_t used = number_in(group / usage_file).value_or(0) - cached("inactive_file") - cached("active_file");
+  return *limit - std::clamp<std::int64_t>(used, 0, *limit);
+}
+
+}  // namespace
+
+HostBuffer::HostBuffer(std::size_t bytes) : size_(bytes) {
+  const std::size_t mapped = bytes + 2 * kHugePage;
+  void* const start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr): the macro's cast
+    throw SystemError(fmt::format("cannot allocate {} MB of memory: {}", bytes / 1000000, std::strerror(errno)));
+  }
+  mapping_.reset(start, [mapped](void* memory) { munmap(memory, mapped); });
+  data_ = start;
+  std::size_t room = mapped;
+  std::align(kHugePage, bytes, data_, room);
+  // Only a hint. A small buffer is not worth clearing a whole huge page for.
+  if (bytes >= kHugePage / 8) madvise(data_, room, MADV_HUGEPAGE);
+}
+
+HostMemory host_memory() {
+  HostMemory memory;
+  memory.total_bytes = 1024 * number_after("/proc/meminfo", "MemTotal:").value_or(0);
+  memory.free_bytes = 1024 * number_after("/proc/meminfo", "MemAvailable:").value_or(0);
+  const auto cap = [&](std::optional<std::int64_t> room) {
+    if (room) memory.free_bytes = std::min(memory.free_bytes, *room);
+  };
+  for (const auto& group : control_groups("")) cap(room_in(group, "memory.max", "memory.current", ""));
+  for (const auto& group : control_groups("memory")) {
+    cap(room_in(group, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"));
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    const std::int64_t mapped = 1024 * number_after("/proc/self/status", "VmSize:").value_or(0);
+    cap(std::max<std::int64_t>(0, static_cast<std::int64_t>(limit.rlim_cur) - mapped));
+  }
+  return memory;
+}
+
+}  // namespace lbm
