@@ -10,7 +10,6 @@
 #include "lbm/errors.hpp"
 
 namespace lbm {
-namespace {
 
 /// A parser that reads x, y, z and t from its own members, and so must stay where it is.
 struct BoundParser {
@@ -45,6 +44,8 @@ struct BoundParser {
   Vec3 position{};
   double time = 0;
 };
+
+namespace {
 
 /// muparser would take a lone "=" as an assignment to a variable.
 bool assigns(std::string_view formula) {
