@@ -13,11 +13,11 @@ namespace lbm {
 /// One body as the lattice sees it, in the user's units. In 2D, volumes and areas are per unit depth.
 struct BodySurvey {
   std::string name;
-  Box bounds;                    ///< of the shape, inverted or not; for an implicit body or an image, of its solid cells
-  Vec3 cells_across{};           ///< the size of `bounds` in cells
-  std::int64_t solid_cells = 0;  ///< a cell inside several bodies counts for each
-  double volume = 0;             ///< of the solid cells
-  Vec3 centroid{};               ///< of the solid cells; the middle of `bounds` if there are none
+  Box bounds;           ///< of the shape, inverted or not; for an implicit body or an image, of its solid cells
+  Vec3 cells_across{};  ///< the size of `bounds` in cells
+  std::int64_t solid_cells = 0;            ///< a cell inside several bodies counts for each
+  double volume = 0;                       ///< of the solid cells
+  Vec3 centroid{};                         ///< of the solid cells; the middle of `bounds` if there are none
   std::optional<std::int64_t> open_edges;  ///< of a mesh
   double frontal_area = 0;                 ///< seen along x, within the box
   double blockage = 0;                     ///< frontal_area over the box's cross-section

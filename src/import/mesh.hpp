@@ -18,7 +18,7 @@ struct TriangleMesh {
 };
 
 /// Applied in this order, about the mesh's own origin.
-struct Placement {
+struct MeshPlacement {
   double scale = 1;
   Vec3 rotate{};  ///< degrees about x, then y, then z, by the right-hand rule
   Vec3 translate{};
@@ -27,6 +27,6 @@ struct Placement {
 /// Reads an STL, OBJ or PLY file, by its extension. Throws InputError unless the file is complete and has a triangle.
 TriangleMesh read_mesh(const std::filesystem::path& file);
 
-void place(TriangleMesh& mesh, const Placement& placement);
+void place(TriangleMesh& mesh, const MeshPlacement& placement);
 
 }  // namespace lbm
