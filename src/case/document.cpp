@@ -123,7 +123,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   Node begin(Kind kind, const YAML::Mark& mark, const std::string& tag) {
-    if (expects_key()) fail(mark.line, "a key is missing here, or is not a plain word; check commas and braces");
+    if (expects_key()) fail(mark.line, "not valid YAML: a bracket is not closed, or a key is missing");
     if (tag != "?" && tag != "!") fail(mark.line, fmt::format("the tag {} is not supported; remove it", shown(tag)));
     if (++values_ > kMaxValues) fail(mark.line, fmt::format("more values than the limit of {}", kMaxValues));
     Node node;
