@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include "lbm/run.hpp"
+#include "run/describe.hpp"
+#include "run/slabs.hpp"
+#include "run/time_loop.hpp"
+
+namespace lbm {
+namespace {
+
+std::filesystem::path folder_of(const Case& setup, const RunOptions& options) {
+  return options.out.empty() ? std::filesystem::path("out") / setup.name : options.out;
+}
+
+FolderMode mode_of(ExistingResults existing) {
+  if (existing == ExistingResults::refuse) return FolderMode::fresh;
+  return existing == ExistingResults::overwrite ? FolderMode::overwrite : FolderMode::resume;
+}
+
+/// What is known of a run before it starts.
+RunRecord announce(const PreparedCase& prepared, const RunOptions& options, Listener& listener) {
+  const Case& setup = prepared.setup;
+  RunRecord record;
+  record.name = setup.name;
+  record.grid = setup.grid;
+  record.units = setup.units;
+  record.numerics = setup.numerics;
+  record.reynolds = reynolds_of(setup.flow);
+  record.layout = setup.compute.layout;
+  record.precision = setup.compute.precision;
+  record.setup = describe_setup(setup, prepared.scene, prepared.placement);
+  record.provenance = prepared.provenance(options.command);
+  record.notes = setup.notes;
+  record.warnings = setup.warnings;
+  for (const std::string& warning : prepared.scene.survey().warnings) record.warnings.push_back(warning);
+
+  listener.set_up(record.setup);
+  for (const std::string& note : record.notes) listener.note(note);
+  for (const std::string& warning : record.warnings) listener.warning(warning);
+  return record;
+}
+
+void record_execution(const Execution& execution, RunRecord& record) {
+  record.device = execution.device;
+  record.threads = execution.threads;
+  record.ranks = execution.ranks;
+  record.fused_steps = execution.fused_steps;
+  record.tile = execution.tile;
+  record.bytes_per_cell = static_cast<double>(execution.bytes) / static_cast<double>(record.grid.cell_count());
+  record.cache_resident = execution.bytes <= execution.cache_bytes;
+}
+
+RunRecord record_of(const Case& setup, const Restart::Ending& ending) {
+  RunRecord record;
+  record.status = ending.status;
+  record.steps = ending.step;
+  record.message = fmt::format("This run has already ended, {} at {}, and is left as it is.", name_of(ending.status),
+                               describe_step(setup, ending.step));
+  return record;
+}
+
+}  // namespace
+
+const char* version() { return LBM_VERSION; }
+
+RunOutcome run_case(const Case& setup, const RunOptions& options, Listener* listener) {
+  Listener nobody;
+  Listener& audience = listener != nullptr ? *listener : nobody;
+  OutputFolder folder(folder_of(setup, options), mode_of(options.existing),
+                      [plan = run_files(setup)](const std::string& name) { return name == kResumeFile || plan(name); });
+  const PreparedCase prepared(setup);
+  const Schedule schedule(setup, prepared.scene.survey().no_connected_path ? 0 : setup.run.steps);
+
+  std::vector<std::string> restart_warnings;
+  Restart restart(setup, folder,
+                  [&](const std::string& text) { audience.warning(restart_warnings.emplace_back(text)); });
+  if (options.existing == ExistingResults::resume) {
+    if (const auto ending = restart.inspect(schedule.last_step()))
+      return {folder.path(), record_of(setup, *ending), true};
+  }
+  RunRecord record = announce(prepared, options, audience);
+  Monitor monitor(setup, prepared.scene);
+
+  // A batch system's warning may come while the kernels are being built.
+  std::optional<StopSignals> signals;
+  if (options.stop_on_signals) signals.emplace();
+  const std::unique_ptr<Backend> backend = open_backend(setup, prepared.scene, prepared.placement);
+  record_execution(backend->execution(), record);
+  record.resumed_from_step = restart.load(*backend, monitor);
+  record.steps = record.resumed_from_step.value_or(0);
+  record.warnings.insert(record.warnings.end(), restart_warnings.begin(), restart_warnings.end());
+  if (record.resumed_from_step) {
+    audience.note("resuming from " + describe_step(setup, record.steps));
+  } else {
+    if (options.existing == ExistingResults::resume)
+      audience.note("there is no checkpoint yet, so the run starts afresh");
+    set_initial_state(setup, *backend, prepared.placement.threads);
+  }
+
+  folder.begin();
+  restart.mark({Status::running, record.steps});
+  TimeLoop({prepared, options, schedule, audience, signals ? &*signals : nullptr, folder, restart, *backend, monitor,
+            record})
+      .run();
+  return {folder.path(), std::move(record)};
+}
+
+std::filesystem::path check_case(const Case& setup, const RunOptions& options, Listener* listener) {
+  Listener nobody;
+  OutputFolder folder(folder_of(setup, options), FolderMode::preview, geometry_files());
+  const PreparedCase prepared(setup, false);
+  const RunRecord record = announce(prepared, options, listener != nullptr ? *listener : nobody);
+
+  const Grid& grid = setup.grid;
+  FrameWriter frame = start_geometry(folder, frame_header(setup, {{}, grid.cells}, 0, {}), record.provenance);
+  std::vector<std::uint8_t> flags;
+  for (const PlaneRange planes : slabs_of({0, grid.planes()}, planes_per_slab(grid.plane_cells()))) {
+    flags.resize(planes.size() * grid.plane_cells());
+    prepared.scene.solid_flags(planes, flags);
+    frame.append_flags(flags);
+  }
+  finish_geometry(folder, frame);
+  return folder.path() / kGeometryIndexFile;
+}
+
+}  // namespace lbm
