@@ -137,9 +137,17 @@ struct Line {
 struct Output {
   FieldOutput fields;
   std::int64_t every = 0;  ///< steps between rows of history
+  int halvings = 0;        ///< early rows are up to 2^halvings times closer, so that a short run has some too
   std::vector<Probe> probes;
   std::vector<Line> lines;
   std::optional<std::int64_t> average_from;
+
+  /// A step has a row if it is a multiple of this, and the next multiple has the next row.
+  std::int64_t every_at(std::int64_t step) const {
+    std::int64_t interval = every >> halvings;
+    while (interval < every && step >= 16 * interval) interval *= 2;
+    return interval;
+  }
 };
 
 struct Numerics {

@@ -88,7 +88,7 @@ std::vector<Key> make_keys() {
     {"run.checkpoint", text, "", "Save this often, keeping two: a clock or a span"},
 
     {"output", section, "", "What is recorded"},
-    {"output.every", span, "", "Between rows of history. If omitted: 120 steps, or a multiple on a small grid"},
+    {"output.every", span, "", "Between rows of history. If omitted: 120 steps; on a small grid, more as the run goes on"},
     {"output.average_from", span, "", "Start of the means and RMS of fields, forces, probes and lines"},
     {"output.fields", section, "", "Frames for ParaView"},
     {"output.fields.what", choices, "[velocity, pressure]", "Fields in a frame; [] writes no frames", {"velocity", "pressure", "vorticity", "q_criterion"}},

@@ -13,6 +13,7 @@ namespace lbm::reader {
 namespace {
 
 constexpr double kRoundingInCells = 1e-2;
+constexpr std::int64_t kStepsPerRow = 120;  // which most fused depths divide
 
 /// A coordinate in cells from the box's lower face.
 double in_cells(const Case& setup, const Vec3& point, int axis) {
@@ -100,12 +101,11 @@ Line read_line(const Node& node, const std::filesystem::path& folder, const Case
   return line;
 }
 
-/// A multiple of 120 steps, which most fused depths divide. A row of history costs a GPU about 50 us, so small grids
-/// take more steps per row, as long as the rows still follow the flow and the run still has 50 of them.
-std::int64_t default_history_interval(const Case& setup) {
-  constexpr double kBase = 120;
+/// A row of history costs a GPU about 50 us, so small grids double the steps per row, as long as the rows still follow
+/// the flow. This must not depend on `run`, which a resumed run may change.
+int history_doublings(const Case& setup) {
   constexpr double kMicrosecondsBetweenRows = 2500;
-  constexpr double kFewestRows = 50;
+  if (setup.output.average_from) return 0;  // means need many, evenly spaced samples
   const Flow& flow = setup.flow;
   double cells = 1;
   for (const std::int64_t count : setup.grid.cells) cells *= static_cast<double>(count);
@@ -113,11 +113,10 @@ std::int64_t default_history_interval(const Case& setup) {
 
   double flow_time = flow.length * flow.length / (10 * flow.viscosity);
   if (flow.velocity) flow_time = std::min(flow_time, flow.length / *flow.velocity);
-  if (!setup.bodies.empty() || setup.output.average_from) flow_time /= 4;  // 20 rows per period of a wake
+  if (!setup.bodies.empty()) flow_time /= 4;  // 20 rows per period of a wake
 
-  const double steps = std::min({kMicrosecondsBetweenRows / microseconds_per_step, flow_time / setup.units.dt,
-                                 static_cast<double>(setup.run.steps) / kFewestRows});
-  return std::llround(kBase * std::max(1.0, std::floor(steps / kBase)));
+  const double steps = std::min(kMicrosecondsBetweenRows / microseconds_per_step, flow_time / setup.units.dt);
+  return std::ilogb(std::max(1.0, steps / kStepsPerRow));
 }
 
 }  // namespace
@@ -137,8 +136,12 @@ void read_output(const Node& root, const std::filesystem::path& folder, Case& se
       setup.warnings.emplace_back("output.average_from lies after run.until, so this run averages nothing");
     }
   }
-  const Node* every = node.find("every");
-  output.every = every != nullptr ? as_interval(*every, setup.units.dt) : default_history_interval(setup);
+  if (const Node* every = node.find("every")) {
+    output.every = as_interval(*every, setup.units.dt);
+  } else {
+    output.halvings = history_doublings(setup);
+    output.every = kStepsPerRow << output.halvings;
+  }
 }
 
 }  // namespace lbm::reader

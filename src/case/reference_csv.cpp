@@ -68,13 +68,20 @@ std::optional<Header> as_header(std::string_view line) {
   return std::nullopt;
 }
 
+/// Spreadsheets write a failed cell as #N/A, #DIV/0! or the like, which is no comment.
+bool is_comment(std::string_view line) {
+  const std::string_view cell = line.substr(0, line.find_first_of(",;|\t "));
+  const bool is_failed_cell = cell == "#N/A" || cell.ends_with('!') || cell.ends_with('?');
+  return line.starts_with('#') && !is_failed_cell;
+}
+
 bool holds_no_data(std::string_view line) {
-  return trimmed(line).starts_with('#') || line.find_first_not_of(" \t\r,;|\"") == std::string_view::npos;
+  return is_comment(trimmed(line)) || line.find_first_not_of(" \t\r,;|\"") == std::string_view::npos;
 }
 
 /// Whether "1,234" could as well be a thousand and more.
 bool could_be_thousands(std::string_view cell) {
-  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  cell.remove_prefix(cell.find_first_of(",0123456789"));  // the sign
   const std::size_t comma = cell.find(',');
   return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && cell[0] != '0';
 }
@@ -142,25 +149,29 @@ class TableParser {
   }
 
   std::pair<double, double> row_at(std::size_t line) {
-    const Cells cells = cells_of(lines_[line].substr(0, lines_[line].find('#')), header_.separator);
-    if (cells.size() > header_.names.size() ||
-        cells.size() <= std::max(header_.coordinates[0], header_.quantities[0])) {
-      fail(line,
-           fmt::format("{} has {} values under {} headings; fill or remove the row, and write decimals with a point",
-                       shown(trimmed(lines_[line])), cells.size(), header_.names.size()));
+    const Cells cells = cells_of(lines_[line].substr(0, lines_[line].find(" #")), header_.separator);
+    const std::string row = shown(trimmed(lines_[line]));
+    if (cells.size() > header_.names.size()) {
+      fail(line, fmt::format("{} has {} values under {} headings; write decimals with a point", row, cells.size(),
+                             header_.names.size()));
+    }
+    if (cells.size() <= std::max(header_.coordinates[0], header_.quantities[0])) {
+      fail(line, fmt::format("{} lacks a value; fill or remove the row", row));
     }
     return {number_in(cells[header_.coordinates[0]], line), number_in(cells[header_.quantities[0]], line)};
   }
 
   double number_in(const std::string& cell, std::size_t line) {
-    std::string with_point = cell;
+    constexpr std::string_view kTypesetMinus = "\u2212";  // as in a table copied from a paper
+    std::string with_point = cell.starts_with(kTypesetMinus) ? '-' + cell.substr(kTypesetMinus.size()) : cell;
+    const bool has_comma = cell.find(',') != std::string::npos;
     std::replace(with_point.begin(), with_point.end(), ',', '.');
     const std::optional<double> value = decimal(with_point);
-    if (!value) fail(line, fmt::format("{} is not a number", shown(cell)));
+    if (!value) fail(line, fmt::format("{} is not a number; correct or remove the row", shown(cell)));
     has_decimal_point_ |= cell.find('.') != std::string::npos;
-    if (with_point != cell && could_be_thousands(cell)) {
+    if (has_comma && could_be_thousands(cell)) {
       doubtful_comma_ = line;
-    } else if (with_point != cell) {
+    } else if (has_comma) {
       has_decimal_comma_ = true;
     }
     if (has_decimal_point_ && (has_decimal_comma_ || doubtful_comma_)) {

@@ -168,10 +168,16 @@ TEST(Compute, ReadsNamedValuesInAnyCase) {
   }
 }
 
-TEST(Output, HistoryIsSparserOnSmallGridsButNotInShortRuns) {
-  EXPECT_EQ(cavity().output.every, 2400);
-  EXPECT_EQ(cavity({"run.until=5000 steps"}).output.every, 120);
+TEST(Output, HistoryThinsOutOnSmallGridsWhateverTheRunsLength) {
+  for (const char* until : {"run.until=300", "run.until=1000 steps"}) {
+    const Output output = cavity({until}).output;
+    EXPECT_EQ(output.every_at(1919), 120);
+    EXPECT_EQ(output.every_at(1920), 240);
+    EXPECT_EQ(output.every_at(1'000'000), 1920);
+  }
   EXPECT_EQ(cavity({"domain.resolution=2048"}).output.every, 120);
+  EXPECT_EQ(cavity({"output.average_from=1"}).output.every, 120);
+  EXPECT_EQ(cavity({"output.every=480 steps"}).output.every_at(0), 480);
 }
 
 TEST(Output, RegionsBecomeCells) {

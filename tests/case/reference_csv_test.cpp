@@ -14,6 +14,7 @@ TEST(ReferenceCsv, TablesAsPeopleSaveThemReadAlike) {
            "Ghia et al., 1982,\n\"y\",\"u\"\n\"0,25\",\"-1,5\"\n\"1\",\"2\"\n",
            "# measured\ny\tu\t\n# u at y\n0,25\t-1,5\t\n1\t2\t\n",
            "# y u\n  2.5e-01   -1.5\n  1  +2  # lid\n",
+           "y,u\n0.25,\u22121.5\n1,2\n",
            "node, ux, y\n2, 2, 1\n1, -1.5, 0.25\n",
        }) {
     SCOPED_TRACE(text);
@@ -36,6 +37,7 @@ TEST(ReferenceCsv, DoubtfulTablesNameTheLineAndTheCause) {
   refused("y,u\n0,25,1,5\n", {"t.csv:2", "4 values under 2"});
   refused("y,u\n0,1\n0.5,\n", {"t.csv:3"});
   refused("y,u\n0,n/a\n", {"t.csv:2", "\"n/a\" is not a number"});
+  refused("y,u\n0,1\n#DIV/0!,2\n", {"t.csv:3", "#DIV/0!"});
   refused("y,u\n0,nan\n", {"not a number"});
   refused("x\tp\n1\t1,234\n", {"t.csv:2", "thousands"});
   refused("x;p\n0.5;1,5\n", {"both points and commas"});
