@@ -96,8 +96,9 @@ struct BodyResult {
 
 struct Connectivity {
   std::array<bool, 3> percolates{};  ///< a fluid path crosses the box along this axis
-  double connected_porosity = 0;     ///< share of all cells that are fluid and joined to such a path
 };
+
+constexpr double kSquareMetresPerDarcy = 9.869233e-13;
 
 struct Provenance {
   std::string case_yaml;

@@ -49,13 +49,15 @@ class OutputFolder {
   void write(const std::string& name, std::string_view bytes);
   /// Does nothing unless the file is one of ours.
   void remove(const std::string& name);
-  /// Our files whose names start with `prefix`, such as "checkpoints/", sorted.
+  /// Our files whose names start with `prefix`, such as "checkpoints/", sorted. A pending file is not among them.
   std::vector<std::string> files(std::string_view prefix) const;
 
  private:
   void refuse_conflicts(FolderMode mode, const FilePlan& plan) const;
   void refuse_foreign(const std::string& name) const;
-  void remove_unused() noexcept;
+  /// Clears what a killed run left, and forgets files that have gone.
+  void tidy();
+  void erase(const std::string& name) const;
 
   std::filesystem::path path_;
   std::vector<std::filesystem::path> made_folders_;  ///< innermost first

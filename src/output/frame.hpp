@@ -51,14 +51,18 @@ class FrameWriter {
   struct Target {
     hdf5::Dataset dataset;
     std::int64_t slice_values = 0;
-    std::int64_t slices_written = 0;
+    std::int64_t values_left = 0;
+    std::int64_t next_slice = 0;
   };
+  /// Returns the first slice for the next `values`.
+  static std::int64_t claim(Target& target, std::size_t values);
   void write_flag_chunk();
 
   FrameHeader header_;
   hdf5::File file_;
   std::map<std::string, Target> targets_;
   std::vector<std::uint8_t> flag_chunk_;
+  std::size_t flag_chunk_size_ = 0;
 };
 
 /// Reads a frame slab by slab. Throws InputError if the file is not a frame of a known version.
@@ -75,6 +79,8 @@ class FrameReader {
  private:
   template <class T>
   std::vector<T> read_planes(const std::string& field, int components, PlaneRange planes) const;
+
+  void read_header();
 
   std::filesystem::path path_;
   hdf5::File file_;

@@ -155,6 +155,8 @@ class File : public Group {
   /// To read.
   explicit File(const std::filesystem::path& path);
 
+  /// After a large write, this lets the disk work while the next is prepared.
+  void start_writeback() const;
   /// Closes the file and gives it its name.
   void commit();
 
