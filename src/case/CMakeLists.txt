@@ -19,5 +19,5 @@ add_library(
   text.cpp
   values.cpp)
 target_link_libraries(lbm_case PUBLIC lbm_import PRIVATE fmt::fmt yaml-cpp::yaml-cpp PkgConfig::muparser)
-# Small files that share most of their headers build three times faster as one.
+# These small files share most of their headers, so they build faster as one.
 set_target_properties(lbm_case PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -47,7 +47,7 @@ Json schema_of_map(std::string_view path) {
 }
 
 Json schema_of_value(const Key& key) {
-  const Json number{{"type", {"number", "string"}}};
+  Json number{{"type", {"number", "string"}}};
   const auto one_or_more = [](const Json& item) {
     return Json{{"anyOf", {{{"type", "array"}, {"items", item}}, item}}};
   };
