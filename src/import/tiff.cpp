@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "import/image_formats.hpp"
+#include "import/input_file.hpp"
 #include "lbm/errors.hpp"
 
 namespace lbm::formats {
@@ -109,6 +110,19 @@ std::int64_t pages_announced(TIFF* tiff) {
   return pages;
 }
 
+/// libtiff takes a page for the last one if the file ends within the link to the next.
+bool has_whole_directory(TIFF* tiff, InputFile& file) {
+  const auto start = static_cast<std::int64_t>(TIFFCurrentDirOffset(tiff));
+  const bool big = TIFFIsBigTIFF(tiff) != 0;
+  std::array<char, 8> count{};
+  const int count_bytes = big ? 8 : 2;
+  file.stream.seekg(start);
+  file.read(count.data(), count_bytes);
+  if (TIFFIsBigEndian(tiff) != 0) std::reverse(count.begin(), count.begin() + count_bytes);
+  const auto entries = load<std::int64_t>(count.data());
+  return start + count_bytes + (big ? 20 * entries + 8 : 12 * entries + 4) <= file.size;
+}
+
 }  // namespace
 
 CellIndex read_tiff(const std::filesystem::path& file, Segmenter& segmenter) {
@@ -134,6 +148,7 @@ CellIndex read_tiff(const std::filesystem::path& file, Segmenter& segmenter) {
     more = TIFFLastDirectory(tiff.get()) == 0;
     if (more && TIFFReadDirectory(tiff.get()) == 0) refuse_damaged(shape[2]);
   }
+  if (InputFile bytes(file); !has_whole_directory(tiff.get(), bytes)) refuse_damaged(shape[2]);
   check_shape(shape);
   if (shape[2] < announced) {
     throw InputError(
