@@ -75,6 +75,7 @@ void OutputFolder::tidy() {
   for (const std::string& name : names_in(path_)) {
     if (name.ends_with(PendingFile::kSuffix)) unlink((path_ / name).c_str());
   }
+  if (clear_first_) return;  // forgetting takes disk space, and --overwrite must work on a full disk
   for (const std::string& name : std::set(manifest_->names())) {
     if (!is_taken(path_ / name)) manifest_->drop(name);
   }

@@ -62,6 +62,13 @@ Range finite_range(const std::vector<float>& values) {
   return range.min <= range.max ? range : Range{};
 }
 
+/// To two digits, so that a top speed of 0.996 gives a scale that ends on 1.
+double rounded_up(double value) {
+  if (value <= 0) return value;
+  const double unit = std::pow(10.0, std::floor(std::log10(value)) - 1);
+  return unit * std::ceil(value / unit - 1e-4);
+}
+
 float widest(const RoundTicks& ticks) {
   float width = 0;
   for (const std::string& label : ticks.labels) width = std::max(width, letter(label, kTextHeight).width);
@@ -238,7 +245,7 @@ std::string draw_flow(const FlowSlice& slice) {
     const float* u = &slice.velocity[3 * cell];
     speed[cell] = static_cast<float>(std::sqrt(double{u[0]} * u[0] + double{u[1]} * u[1] + double{u[2]} * u[2]));
   }
-  const Range range{0, finite_range(speed).max};
+  const Range range{0, rounded_up(finite_range(speed).max)};
   Plot plot(slice.grid, slice.title, range);
   plot.paint(speed);
 
