@@ -61,7 +61,7 @@ std::vector<Key> make_keys() {
     {"bodies.NAME.box.min", vector, "", "Its lowest corner"},
     {"bodies.NAME.box.max", vector, "", "Its highest corner"},
     {"bodies.NAME.implicit", formula, "", "Solid where this formula in x, y, z is negative"},
-    {"bodies.NAME.mesh", section, "", "A triangle mesh: scaled, then rotated, then translated"},
+    {"bodies.NAME.mesh", section, "", "A triangle mesh: scaled, then rotated, then translated. A 2D case takes its cut at z = 0"},
     {"bodies.NAME.mesh.file", path, "", "An STL, OBJ or PLY file"},
     {"bodies.NAME.mesh.scale", number, "1", "0.001 takes millimetres to metres"},
     {"bodies.NAME.mesh.rotate", vector, "[0, 0, 0]", "Degrees about x, then y, then z"},

@@ -55,8 +55,6 @@ std::filesystem::path read_file_key(const Node& node, std::string_view example, 
 
 std::shared_ptr<const TriangleMesh> read_placed_mesh(const Node& node, const std::filesystem::path& folder,
                                                      Case& setup) {
-  if (setup.grid.dimensions == 2)
-    node.fail("a mesh needs a 3D case; in 2D use circle, box, implicit or a PNG in voxels");
   const auto vector = [&](const std::string& key) {
     const Vec3 value = node.find(key) != nullptr ? as_vector(*node.find(key), 3) : Vec3{};
     setup.identity[dotted(node.path, key)] = canonical(value);

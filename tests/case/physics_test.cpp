@@ -254,7 +254,7 @@ TEST(Bodies, MeshesArePlaced) {
   const ScratchFolder folder;
   const auto file = folder.write("a.obj", "v 1000 0 0\nv 0 1000 0\nv 0 0 1000\nf 1 2 3\n");
   const Case setup = load_case(
-      "cases/box.yaml",
+      "cases/box2d.yaml",
       {"bodies.a.mesh={scale: 1e-3, rotate: [0, 0, 90], translate: [0, 0, 2], file: '" + file.string() + "'}"});
   const TriangleMesh& mesh = *std::get<std::shared_ptr<const TriangleMesh>>(setup.bodies.at(0).shape);
   EXPECT_THAT(mesh.vertices.at(0), testing::Pointwise(testing::DoubleNear(1e-12), Vec3{0, 1, 2}));
