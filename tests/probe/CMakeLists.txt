@@ -1,0 +1,1 @@
+lbm_add_tests(probe_tests SOURCES probe_test.cpp LIBRARIES lbm_probe)
