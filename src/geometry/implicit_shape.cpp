@@ -21,7 +21,11 @@ class Level {
 
   double operator()(Vec3 point) {
     for (int a = 0; a < 3; ++a) point[a] = std::clamp(point[a], box_.min[a], box_.max[a]);
-    const Vec3 position = to_user(setup_, point);
+    return at(to_user(setup_, point));
+  }
+
+  /// In the user's units.
+  double at(const Vec3& position) {
     const double level = evaluate_(position);
     if (std::isnan(level)) {
       throw InputError(fmt::format(
@@ -100,7 +104,11 @@ class ImplicitShape final : public Shape {
         // A link can reach the surface only if the level's change to the neighbours could use up its value here.
         const Vec3 slope = slopes(levels, x, row);
         if (std::abs(here) > slope[0] + slope[1] + slope[2]) continue;
-        for (int i = 1; i < directions; ++i) level.trace(section.point(x, y), here, section.number(x, y), i, crossings);
+        for (int i = 1; i < directions; ++i) {
+          double change = 0;
+          for (int a = 0; a < 3; ++a) change += kDirections[i][a] != 0 ? slope[a] : 0;
+          if (std::abs(here) <= change) level.trace(section.point(x, y), here, section.number(x, y), i, crossings);
+        }
       }
       if (!uses_[0]) repeat_along_row(crossings, row_start);
     }
@@ -114,15 +122,16 @@ class ImplicitShape final : public Shape {
   int march_axis() const { return grid_.dimensions - 1; }
   std::int64_t distinct_columns() const { return uses_[0] ? grid_.cells[0] : 1; }
 
-  /// The largest change to a neighbour within the row, across the rows and across the planes.
+  /// The largest change to a neighbour along each axis.
   Vec3 slopes(const std::array<Levels, 3>& levels, std::int64_t x, std::int64_t row) const {
     const std::int64_t width = grid_.cells[0];
     const std::int64_t cell = x + width * row;
     const float* here = &(*levels[1])[cell];
     const auto larger = [here](float a, float b) { return std::max(std::abs(a - *here), std::abs(b - *here)); };
-    return {larger(here[x > 0 ? -1 : 0], here[x + 1 < width ? 1 : 0]),
-            larger(here[row > 0 ? -width : 0], here[row + 1 < grid_.rows() ? width : 0]),
-            larger((*levels[0])[cell], (*levels[2])[cell])};
+    Vec3 slope{larger(here[x > 0 ? -1 : 0], here[x + 1 < width ? 1 : 0]),
+               larger(here[row > 0 ? -width : 0], here[row + 1 < grid_.rows() ? width : 0]), 0};
+    slope[march_axis()] = larger((*levels[0])[cell], (*levels[2])[cell]);
+    return slope;
   }
 
   void repeat_along_row(Crossings& crossings, std::size_t row_start) const {
@@ -153,10 +162,10 @@ class ImplicitShape final : public Shape {
     Level level(setup_, body_);
     std::vector<float> levels(grid_.plane_cells());
     for (std::int64_t first = 0; first < grid_.plane_cells(); first += grid_.cells[0]) {
-      Vec3 point = to_point(grid_.index_of(plane * grid_.plane_cells() + first));
+      Vec3 position = setup_.centre_of(grid_.index_of(plane * grid_.plane_cells() + first));
       for (std::int64_t x = 0; x < grid_.cells[0]; ++x) {
-        point[0] = static_cast<double>(x);
-        levels[first + x] = x < distinct_columns() ? static_cast<float>(level(point)) : levels[first];
+        position[0] = setup_.origin[0] + (static_cast<double>(x) + 0.5) * setup_.units.dx;
+        levels[first + x] = x < distinct_columns() ? static_cast<float>(level.at(position)) : levels[first];
       }
     }
     return levels;

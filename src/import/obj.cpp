@@ -1,6 +1,3 @@
-#include <algorithm>
-
-#include "import/input_file.hpp"
 #include "import/mesh_formats.hpp"
 #include "import/words.hpp"
 
@@ -14,12 +11,6 @@ void parse_face(Words& words, MeshBuilder& builder) {
     builder.add_corner(number < 0 ? builder.vertex_count() + number : number - 1);
   }
   builder.end_face();
-}
-
-bool is_keyword(std::string_view word) {
-  const auto is_letter = [](char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; };
-  return is_letter(word[0]) &&
-         std::all_of(word.begin(), word.end(), [&](char c) { return is_letter(c) || c == '_' || c == '2'; });
 }
 
 }  // namespace

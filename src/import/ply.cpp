@@ -74,8 +74,8 @@ Header parse_header(Words& words) {
       if (is(header.elements.back().name, "face")) check_triangle_count(header.elements.back().count);
     } else if (is(word, "property") && !header.elements.empty()) {
       header.elements.back().properties.push_back(parse_property(words, header.elements.back().name));
-    } else if (word.empty()) {  // any other line is a comment, marked as one or not
-      words.fail("\"end_header\"", word);
+    } else if (word.empty() || !is_keyword(word)) {  // some exporters do not mark their comments
+      words.fail(R"("element", "property" or "end_header")", word);
     }
     words.skip_line();
   }

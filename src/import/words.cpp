@@ -39,6 +39,12 @@ bool is(std::string_view word, std::string_view keyword) {
                     [](char a, char b) { return to_lower(a) == b; });
 }
 
+bool is_keyword(std::string_view word) {
+  const auto is_letter = [](char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; };
+  return is_letter(word[0]) &&
+         std::all_of(word.begin(), word.end(), [&](char c) { return is_letter(c) || c == '_' || c == '2'; });
+}
+
 Words::Words(std::string_view text) : text_(text) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text_.starts_with(kByteOrderMark)) position_ = kByteOrderMark.size();

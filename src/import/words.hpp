@@ -33,5 +33,7 @@ class Words {
 
 /// Compares a word in any letter case with a keyword in lower case.
 bool is(std::string_view word, std::string_view keyword);
+/// Whether a word, which is not empty, is spelled as keywords are.
+bool is_keyword(std::string_view word);
 
 }  // namespace lbm::formats
