@@ -142,7 +142,7 @@ struct RunRecord {
   std::optional<double> remaining_change;  ///< the last estimate
   std::optional<double> average_from;      ///< time
 
-  /// step, time, mlups, mass, kinetic_energy, then any of max_speed, change, remaining_change and column_name()s.
+  /// step, time, mlups, mass, kinetic_energy, then any of max_speed, remaining_change, permeability and column_name()s.
   Table history;
   std::vector<ProbeResult> probes;
   std::vector<LineResult> lines;

@@ -26,9 +26,9 @@ void Canvas::cover(Pixel from, Pixel to, float radius) {
   const Pixel along = to - from;
   const float length_squared = std::max(dot(along, along), 1e-6F);
   const float reach = radius + 0.5F;
-  const auto first = [reach](float a, float b) { return std::max(0, static_cast<int>(std::min(a, b) - reach + 0.5F)); };
+  const auto first = [reach](float a, float b) { return std::max(0, static_cast<int>(std::min(a, b) - reach)); };
   const auto end = [reach](float a, float b, int size) {
-    return std::min(size, static_cast<int>(std::max(a, b) + reach + 0.5F));
+    return std::min(size, static_cast<int>(std::max(a, b) + reach) + 1);
   };
   for (int y = first(from.y, to.y); y < end(from.y, to.y, height_); ++y) {
     for (int x = first(from.x, to.x); x < end(from.x, to.x, width_); ++x) {

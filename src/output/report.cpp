@@ -61,7 +61,7 @@ std::vector<Headline> headlines_of(const RunRecord& record) {
         {"Permeability", readable(*record.permeability),
          fmt::format("length²; in metres, {} darcy", readable(*record.permeability / kSquareMetresPerDarcy))});
   }
-  if (record.porosity) {
+  if (record.porosity && (record.permeability || record.connectivity)) {
     items.push_back({"Porosity", readable(*record.porosity), connectivity_remark(record)});
   } else if (record.bodies.size() == 1) {
     const BodyResult& body = record.bodies.front();
@@ -105,9 +105,9 @@ void add_figure(std::vector<Figure>& figures, const LineChart& chart, const std:
 void add_history(HtmlPage& page, const RunRecord& record) {
   if (record.history.rows() < 2) return;
   std::vector<Figure> figures;
-  LineChart convergence{.title = "Convergence", .y = {.label = "relative change of velocity", .scale = Scale::log}};
-  plot(convergence, record.history, "remaining_change", "still to come, estimated");
-  plot(convergence, record.history, "change", "since the last check");
+  LineChart convergence{.title = "Convergence",
+                        .y = {.label = "estimated remaining change of velocity", .scale = Scale::log}};
+  plot(convergence, record.history, "remaining_change");
   if (record.tolerance) convergence.horizontal.push_back({*record.tolerance, "tolerance"});
   add_figure(figures, convergence);
   for (const auto& [name, title] : {std::pair{"kinetic_energy", "Kinetic energy"},
