@@ -13,7 +13,7 @@ boundaries:
 bodies:
   sphere: {mesh: {file: geometry/sphere.stl}}
 initial: {velocity: [1, 0, 0]}
-run: {until: 20}
+run: {until: 12}
 output:
   fields:
     region: {min: [-2, -2, -2], max: [5, 2, 2]}
