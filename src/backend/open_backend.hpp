@@ -1,28 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <span>
-#include <string>
 
 #include "backend/backend.hpp"
+#include "backend/placement.hpp"
 #include "lbm/case.hpp"
 
 namespace lbm {
 
 class Scene;
-
-/// Where a case will run, and what it will take there.
-struct Placement {
-  bool on_gpu = false;
-  int gpu_index = 0;
-  int threads = 1;  ///< host threads of this process; set-up and output may use them too
-  int ranks = 1;
-  std::string device;
-  std::string reason;  ///< why `auto` chose this device; empty if the case named it
-  std::int64_t bytes = 0;
-  std::int64_t free_bytes = 0;
-};
 
 /// Chooses the device without allocating. Call it before anything that takes time or memory per cell: it throws
 /// SystemError for a missing device or a grid that does not fit, stating need, free memory and the largest grid.

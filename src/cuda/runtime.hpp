@@ -30,10 +30,13 @@ struct GpuSearch {
 /// The GPUs that lbm can use.
 const GpuSearch& find_gpus();
 
+/// Work runs in order within a queue, and the two queues run beside each other, the urgent one first.
+enum class Queue { main, urgent };
+
 /// Directs the calling thread's work to this GPU.
 void select(const Gpu& gpu);
 std::size_t free_bytes();
-void synchronize();
+void synchronize(Queue queue = Queue::main);
 
 /// Device seconds taken by what `enqueue` launches.
 double time_on_device(const std::function<void()>& enqueue);
@@ -53,8 +56,8 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-/// Copies between any two places, after all earlier work, and waits.
-void copy(void* target, const void* source, std::size_t bytes);
+/// Copies between any two places, after the queue's earlier work, and waits.
+void copy(void* target, const void* source, std::size_t bytes, Queue queue = Queue::main);
 /// Queues a copy within the device.
 void enqueue_copy(void* target, const void* source, std::size_t bytes);
 
@@ -66,6 +69,7 @@ struct LaunchShape {
   Dim3 blocks;
   Dim3 threads;
   int shared_bytes = 0;
+  Queue queue = Queue::main;
 };
 
 class Kernel {

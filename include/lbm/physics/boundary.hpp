@@ -56,8 +56,8 @@ LBM_INLINE Real interpolation_change(Real fraction, Real bounced, Real arrived, 
 
 /// Velocity faces push at the reference density (Ladd, J. Fluid Mech. 271, 285 (1994)); the cell's own would make a
 /// closed cavity gain mass.
-template <class L, class Real>
-LBM_INLINE void apply_moving(Real (&f)[L::Q], const LinkRecord<Real, L::Q>& record, unsigned moving_faces,
+template <class L, class Cell, class Real>
+LBM_INLINE void apply_moving(Cell& f, const LinkRecord<Real, L::Q>& record, unsigned moving_faces,
                              const Drive<Real>& drive) {
   unroll<2 * L::D>([&](auto face) LBM_LAMBDA {
     constexpr int kFace = decltype(face)::value, kAxis = kFace / 2;
@@ -74,8 +74,8 @@ LBM_INLINE void apply_moving(Real (&f)[L::Q], const LinkRecord<Real, L::Q>& reco
 }
 
 /// Anti-bounce-back, with the velocity of the cell itself.
-template <class L, class Real, class Own>
-LBM_INLINE void apply_outlet(Real (&f)[L::Q], const LinkRecord<Real, L::Q>& record, Own&& own) {
+template <class L, class Cell, class Real, class Own>
+LBM_INLINE void apply_outlet(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own) {
   const Links outlet = record.outlet;
   if (outlet == 0) return;
   Real density = 1 + own(Index<0>{}), momentum[3] = {0, 0, 0};
@@ -99,8 +99,8 @@ LBM_INLINE void apply_outlet(Real (&f)[L::Q], const LinkRecord<Real, L::Q>& reco
   });
 }
 
-template <class L, class Real, class Own>
-LBM_INLINE void apply_interpolated(Real (&f)[L::Q], const LinkRecord<Real, L::Q>& record, Own&& own) {
+template <class L, class Cell, class Real, class Own>
+LBM_INLINE void apply_interpolated(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own) {
   const Links interpolated = record.interpolated;
   if (interpolated == 0) return;
   unroll<L::Q, 1>([&](auto i) LBM_LAMBDA {
@@ -112,9 +112,9 @@ LBM_INLINE void apply_interpolated(Real (&f)[L::Q], const LinkRecord<Real, L::Q>
   });
 }
 
-/// `f` has streamed and bounced; own(Index<i>) is the cell's population i as it left the last collision.
-template <class L, class Real, class Own>
-LBM_INLINE void apply_record(Real (&f)[L::Q], const LinkRecord<Real, L::Q>& record, Own&& own, const Features& features,
+/// The populations f[i] have streamed and bounced; own(Index<i>) is the cell's population i as it left the last collision.
+template <class L, class Cell, class Real, class Own>
+LBM_INLINE void apply_record(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own, const Features& features,
                              const Drive<Real>& drive) {
   apply_moving<L>(f, record, features.moving_faces, drive);
   if (features.outlets) apply_outlet<L>(f, record, own);

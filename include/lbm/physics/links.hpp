@@ -30,4 +30,10 @@ struct LinkRecord {
   Real value[Q];
 };
 
+/// A cell's record, or null.
+template <class Record>
+LBM_INLINE const Record* record_of(CellCode code, const Record* records) {
+  return (code & kHasRecord) != 0 ? records + (code & ~kHasRecord) : nullptr;
+}
+
 }  // namespace lbm

@@ -1,0 +1,139 @@
+#include "backend/flat_geometry.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_map>
+
+#include "lbm/errors.hpp"
+
+namespace lbm {
+namespace {
+
+template <class L>
+void note_features(const HostLinkRecord& record, Features& features) {
+  features.interpolated |= record.interpolated != 0;
+  features.outlets |= record.outlet != 0;
+  for (int axis = 0; axis < L::D; ++axis) {
+    for (Links rest = record.moving[axis]; rest != 0; rest &= rest - 1) {
+      features.moving_faces |= 1U << entry_face<L>(__builtin_ctz(rest), axis);
+    }
+  }
+}
+
+template <class L, class Real>
+void append_record(const HostLinkRecord& wide, std::vector<std::byte>& bytes) {
+  LinkRecord<Real, L::Q> record{
+      wide.cut, wide.interpolated, wide.outlet, {wide.moving[0], wide.moving[1], wide.moving[2]}, {}};
+  std::copy_n(wide.value, L::Q, record.value);
+  bytes.resize(bytes.size() + sizeof record);
+  std::memcpy(&bytes[bytes.size() - sizeof record], &record, sizeof record);
+}
+
+class Flattener {
+ public:
+  Flattener(Problem& problem, const Shape& shape, std::size_t distinct_planes) : problem_(problem), shape_(shape) {
+    flat.codes.reserve((distinct_planes + 1) * shape.plane_slots());
+    flat.codes.assign(shape.plane_slots(), kSolid);
+  }
+
+  /// Where a plane's codes and wall cells are; they are added at its first use.
+  struct Place {
+    unsigned codes = 0;
+    long long wall_cells = 0;
+  };
+  Place place_of(const PlaneLinks& plane) {
+    const auto [entry, is_new] = places_.try_emplace(&plane);
+    if (is_new) {
+      entry->second = {static_cast<unsigned>(places_.size()), static_cast<long long>(flat.wall_cells.size())};
+      add_codes(plane);
+      add_records(plane);
+      for (const BodyLinks& wall : plane.bodies) flat.wall_cells.push_back({wall.cell, wall.links});
+    }
+    return entry->second;
+  }
+
+  void add_segments(const PlaneLinks& plane, int number) {
+    const long long first = place_of(plane).wall_cells;
+    for (auto begin = plane.bodies.begin(); begin != plane.bodies.end();) {
+      const auto end =
+          std::partition_point(begin, plane.bodies.end(), [&](const BodyLinks& wall) { return wall.body == begin->body; });
+      flat.segments.push_back({number, static_cast<int>(begin->body), first + (begin - plane.bodies.begin()),
+                               first + (end - plane.bodies.begin())});
+      begin = end;
+    }
+  }
+
+  FlatGeometry flat;
+
+ private:
+  void add_codes(const PlaneLinks& plane) {
+    const std::size_t start = flat.codes.size();
+    flat.codes.resize(start + shape_.plane_slots(), kSolid);
+    CellCode any = 0;
+    for (std::size_t row = 0; row < static_cast<std::size_t>(shape_.rows); ++row) {
+      for (int x = 0; x < shape_.nx; ++x) {
+        const CellCode code = plane.codes[row * shape_.nx + x];
+        flat.codes[start + row * shape_.pitch + x] = (code & kHasRecord) != 0 ? code + records_ : code;
+        any |= code;
+      }
+    }
+    problem_.features.walls |= any != 0;
+  }
+
+  void add_records(const PlaneLinks& plane) {
+    if (records_ + plane.records.size() >= kHasRecord) throw SystemError("the bodies have over 2^31 boundary cells");
+    records_ += static_cast<unsigned>(plane.records.size());
+    with_lattice(problem_.lattice, [&]<class L>(L /*lattice*/) {
+      for (const HostLinkRecord& record : plane.records) {
+        note_features<L>(record, problem_.features);
+        (problem_.precision == Precision::fp64 ? append_record<L, double> : append_record<L, float>)(record, flat.records);
+      }
+    });
+    // A record of resting walls alone still has to be looked up.
+    if (!plane.records.empty() && !problem_.features.has_records()) problem_.features.interpolated = true;
+  }
+
+  Problem& problem_;
+  const Shape& shape_;
+  std::unordered_map<const PlaneLinks*, Place> places_;
+  unsigned records_ = 0;
+};
+
+/// The planes from owned.begin - rim to owned.end + rim; null beyond a face.
+SlabLinks links_with_rim(const LinkSource& links, const Grid& grid, PlaneRange owned, int rim) {
+  const SlabLinks own = links(owned);
+  SlabLinks planes;
+  for (std::int64_t z = owned.begin - rim; z < owned.end + rim; ++z) {
+    const std::int64_t image = wrapped(static_cast<int>(z), static_cast<int>(grid.planes()));
+    if (image != z && !grid.periodic[grid.dimensions - 1]) {
+      planes.emplace_back();
+    } else {
+      planes.push_back(image >= owned.begin && image < owned.end ? own[image - owned.begin] : links({image, image + 1})[0]);
+    }
+  }
+  return planes;
+}
+
+std::size_t count_distinct(SlabLinks planes) {
+  std::sort(planes.begin(), planes.end());
+  return std::unique(planes.begin(), planes.end()) - planes.begin();
+}
+
+}  // namespace
+
+FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& shape, PlaneRange owned, int rim) {
+  const SlabLinks planes = links_with_rim(links, problem.grid, owned, rim);
+  Flattener flattener(problem, shape, count_distinct(planes));
+  FlatGeometry& flat = flattener.flat;
+  flat.first_plane = static_cast<int>(owned.begin) - FlatGeometry::kMargin;
+  flat.plane_table.assign(owned.size() + std::size_t{2} * FlatGeometry::kMargin, 0);
+  for (std::int64_t z = owned.begin - rim; z < owned.end + rim; ++z) {
+    const PlaneLinks* plane = planes[z - owned.begin + rim].get();
+    if (plane == nullptr) continue;
+    flat.plane_table[z - flat.first_plane] = flattener.place_of(*plane).codes;
+    if (z >= owned.begin && z < owned.end) flattener.add_segments(*plane, static_cast<int>(z));
+  }
+  return std::move(flat);
+}
+
+}  // namespace lbm

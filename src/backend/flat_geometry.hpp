@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "backend/device/cell_queries.hpp"
+#include "backend/problem.hpp"
+#include "geometry/cut_links.hpp"
+
+namespace lbm {
+
+using LinkSource = std::function<SlabLinks(PlaneRange)>;
+
+/// A slab's links as the arrays that kernels read.
+struct FlatGeometry {
+  /// `plane_table` reaches this far beyond the slab, which covers any rim and look-ahead.
+  static constexpr int kMargin = kMaxFusedSteps + 3;
+
+  int first_plane = 0;                ///< the plane of plane_table[0]
+  std::vector<unsigned> plane_table;  ///< which plane of `codes`; where there is no fluid to compute, plane 0
+  std::vector<CellCode> codes;        ///< distinct planes with padded rows; padding, and all of plane 0, is solid
+  std::vector<std::byte> records;     ///< LinkRecord<Real, Q>, numbered across all planes
+  std::vector<WallCell> wall_cells;
+  std::vector<WallSegment> segments;  ///< of the slab's own planes, in order
+
+  std::size_t bytes() const {
+    return sizeof(unsigned) * (plane_table.size() + codes.size()) + records.size() +
+           sizeof(WallCell) * wall_cells.size() + sizeof(WallSegment) * segments.size();
+  }
+};
+
+/// Flattens the `owned` planes and `rim` more at each end, and adds to problem.features what their links need.
+FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& shape, PlaneRange owned, int rim);
+
+}  // namespace lbm

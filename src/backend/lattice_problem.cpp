@@ -1,0 +1,121 @@
+#include "backend/lattice_problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <vector>
+
+#include "case/expression.hpp"
+#include "geometry/scene.hpp"
+
+namespace lbm {
+namespace {
+
+/// A face's open area in cells, and its mean velocity over that area.
+struct Opening {
+  double area = 0;
+  Vec3 velocity{};
+};
+
+Opening opening_of(const Case& setup, const Scene& scene, int face) {
+  constexpr std::int64_t kMostSamples = 128;
+  const CellIndex& cells = setup.grid.cells;
+  const int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
+  const std::int64_t nu = std::min(cells[u], kMostSamples), nv = std::min(cells[v], kMostSamples);
+  const VectorExpression& velocity = setup.faces[face].velocity;
+  std::array<Evaluator, 3> components{Evaluator(velocity[0]), Evaluator(velocity[1]), Evaluator(velocity[2])};
+  Opening opening;
+  for (std::int64_t sample = 0; sample < nu * nv; ++sample) {
+    CellIndex cell{};
+    cell[axis] = face % 2 == 0 ? 0 : cells[axis] - 1;
+    cell[u] = (2 * (sample % nu) + 1) * cells[u] / (2 * nu);
+    cell[v] = (2 * (sample / nu) + 1) * cells[v] / (2 * nv);
+    if (scene.is_solid(cell)) continue;
+    Vec3 position = setup.centre_of(cell);
+    position[axis] += (face % 2 - 0.5) * setup.units.dx;
+    opening.area += 1;
+    for (int a = 0; a < 3; ++a) opening.velocity[a] += components[a](position) / setup.units.velocity();
+  }
+  for (double& component : opening.velocity) component /= std::max(opening.area, 1.0);
+  opening.area *= static_cast<double>(cells[u] * cells[v]) / static_cast<double>(nu * nv);
+  return opening;
+}
+
+double inward(int face) { return face % 2 == 0 ? 1 : -1; }
+
+/// What each velocity face, at a factor of 1, adds to the velocity that sponges draw the flow towards. One outlet
+/// must carry all that comes in; with several, as around an open-air flow, the inflow itself is the far field.
+std::array<Vec3, kFaces> sponge_velocity_shares(const Case& setup, const Scene& scene) {
+  std::vector<int> outlets;
+  std::array<Opening, kFaces> inlets{};
+  std::array<double, kFaces> inflows{};
+  double all_inflow = 0;
+  for (int face = 0; face < kFaces; ++face) {
+    if (setup.faces[face].kind == Face::Kind::pressure) outlets.push_back(face);
+    if (setup.faces[face].kind != Face::Kind::velocity) continue;
+    inlets[face] = opening_of(setup, scene, face);
+    inflows[face] = inward(face) * inlets[face].velocity[face / 2] * inlets[face].area;
+    all_inflow += std::max(inflows[face], 0.0);
+  }
+  const double outlet_area = std::max(opening_of(setup, scene, outlets[0]).area, 1.0);
+  std::array<Vec3, kFaces> shares{};
+  for (int face = 0; face < kFaces; ++face) {
+    if (inflows[face] > 0 && (outlets.size() > 1 || face / 2 == outlets[0] / 2)) {
+      for (int a = 0; a < 3; ++a) shares[face][a] = inlets[face].velocity[a] * inflows[face] / all_inflow;
+    }
+    if (outlets.size() == 1) shares[face][outlets[0] / 2] = -inward(outlets[0]) * inflows[face] / outlet_area;
+  }
+  return shares;
+}
+
+Sponge<double> sponge_of(const Case& setup, int face) {
+  const double thickness = setup.faces[face].sponge / setup.units.dx;
+  // Cell k is centred at k, so the faces lie at -1/2 and n - 1/2.
+  const double surface = face % 2 == 0 ? -0.5 : static_cast<double>(setup.grid.cells[face / 2]) - 0.5;
+  // A rate of 8 c_s / thickness returns about 1% of a pulse. Several sponges add up in a corner, and 2 is unstable.
+  const double peak_rate = std::min(8 / std::sqrt(3.0) / thickness, 0.5);
+  return {surface + inward(face) * thickness, -inward(face) / thickness, peak_rate,
+          setup.faces[face].pressure / setup.units.pressure_per_density()};
+}
+
+std::function<Drive<double>(std::int64_t)> drive_of(const Case& setup, const std::array<Vec3, kFaces>& shares) {
+  auto factors = std::make_shared<std::vector<Evaluator>>();
+  for (const Face& face : setup.faces) factors->emplace_back(face.factor);
+  return [factors, shares, dt = setup.units.dt](std::int64_t step) {
+    Drive<double> drive{};
+    for (int face = 0; face < kFaces; ++face) {
+      // A population meets a half-way face in the middle of its step.
+      drive.face_factors[face] = (*factors)[face]({}, (static_cast<double>(step) + 0.5) * dt);
+      for (int a = 0; a < 3; ++a) drive.sponge_velocity[a] += drive.face_factors[face] * shares[face][a];
+    }
+    return drive;
+  };
+}
+
+}  // namespace
+
+Problem lattice_problem(const Case& setup, const Scene& scene) {
+  Problem problem;
+  problem.grid = setup.grid;
+  problem.lattice = setup.numerics.lattice;
+  problem.precision = setup.compute.precision;
+  problem.bodies = static_cast<int>(setup.bodies.size());
+  problem.keeps_means = setup.output.average_from.has_value();
+  set_relaxation(problem, setup.numerics.collision, setup.numerics.tau, setup.numerics.smagorinsky);
+  for (int a = 0; a < setup.grid.dimensions; ++a) {
+    problem.parameters.force[a] = setup.flow.acceleration[a] / setup.units.acceleration();
+    problem.features.forced |= setup.flow.acceleration[a] != 0;
+  }
+  for (int face = 0; face < 2 * setup.grid.dimensions; ++face) {
+    if (setup.faces[face].kind == Face::Kind::slip) problem.features.slip_faces |= 1U << face;
+    if (setup.faces[face].kind == Face::Kind::pressure && setup.faces[face].sponge > 0) {
+      problem.features.sponge_faces |= 1U << face;
+      problem.parameters.sponges[face] = sponge_of(setup, face);
+    }
+  }
+  const bool has_sponge = problem.features.sponge_faces != 0;
+  problem.drive = drive_of(setup, has_sponge ? sponge_velocity_shares(setup, scene) : std::array<Vec3, kFaces>{});
+  return problem;
+}
+
+}  // namespace lbm

@@ -1,0 +1,168 @@
+#include "backend/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/device/cell_queries.hpp"
+#include "cpu/host_memory.hpp"
+#include "cpu/processor.hpp"
+#include "cuda/gpu_engine.hpp"
+#include "lbm/errors.hpp"
+
+namespace lbm {
+namespace {
+
+/// Kernels index a plane, and planes, with 32 bits.
+constexpr double kMostPlaneCells = 1 << 30;
+constexpr double kMostPlanes = 1 << 29;
+
+/// What --check assumes of a GPU that it does not look at: more than any card has.
+constexpr double kUnseenGpuBytes = 512e9;
+
+std::string size_text(double bytes) {
+  constexpr const char* kUnits[] = {"MB", "GB", "TB", "PB", "EB"};
+  int unit = 0;
+  for (bytes /= 1e6; bytes >= 999.5 && unit < 4; bytes /= 1000) ++unit;
+  return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
+}
+
+std::string cells_text(const Grid& grid) {
+  return fmt::format("{}x{}{}", grid.cells[0], grid.cells[1], grid.dimensions == 3 ? fmt::format("x{}", grid.cells[2]) : "");
+}
+
+/// Whether planes differ from each other, so that each needs cell codes of its own.
+bool has_distinct_planes(const Case& setup) {
+  const auto varies = [](const Face& face) {
+    return !std::all_of(face.velocity.begin(), face.velocity.end(), [](const Expression& e) { return e.is_constant(); });
+  };
+  return !setup.bodies.empty() || std::any_of(setup.faces.begin(), setup.faces.end(), varies);
+}
+
+StorageNeed need_of(const Case& setup, const Grid& grid, const Share& share, bool on_gpu) {
+  const Precision precision = setup.compute.precision;
+  const int usual_steps = grid.dimensions == 3 ? 4 : on_gpu ? 12 : 8;
+  const std::int64_t thinnest = std::max<std::int64_t>(1, grid.planes() / share.ranks);
+  return {grid,
+          planes_of_rank(grid.planes(), share.rank, share.ranks).size(),
+          direction_count(setup.numerics.lattice) * storage_bytes(precision),
+          has_distinct_planes(setup) ? static_cast<int>(sizeof(CellCode)) : 0,
+          setup.output.average_from ? kMeanArrays * (precision == Precision::fp64 ? 8 : 4) : 0,
+          static_cast<int>(std::min<std::int64_t>(setup.compute.fused_steps.value_or(usual_steps), thinnest)),
+          share.ranks > 1};
+}
+
+/// A device that the case might run on.
+class Candidate {
+ public:
+  /// `usable` leaves room for what is not planned: kernels, staging and frames.
+  Candidate(const Case& setup, const Share& share, Placement placement, double usable)
+      : setup_(setup), share_(share), placement_(std::move(placement)), budget_(usable) {
+    if (setup.compute.memory) budget_ = std::min(budget_, static_cast<double>(*setup.compute.memory));
+    placement_.ranks = share.ranks;
+    placement_.threads = setup.compute.threads.value_or(std::max(1, cpu::processor().cores / share.ranks_on_cores));
+    placement_.storage = plan_for(setup.grid);
+  }
+
+  bool fits() const { return fits(setup_.grid); }
+
+  Placement chosen(std::string reason) const {
+    if (!fits()) throw SystemError(refusal());
+    Placement placement = placement_;
+    placement.reason = std::move(reason);
+    placement.bytes = static_cast<std::int64_t>(placement.storage.bytes);
+    return placement;
+  }
+
+  double budget() const { return budget_; }
+
+ private:
+  StoragePlan plan_for(const Grid& grid) const {
+    return plan_storage(need_of(setup_, grid, share_, placement_.on_gpu), budget_);
+  }
+
+  bool fits(const Grid& grid) const {
+    return plan_for(grid).bytes <= budget_ && static_cast<double>(grid.planes()) <= kMostPlanes &&
+           static_cast<double>(grid.cells[0] + 32) * static_cast<double>(grid.rows()) <= kMostPlaneCells;
+  }
+
+  Grid scaled(double factor) const {
+    Grid grid = setup_.grid;
+    for (int a = 0; a < grid.dimensions; ++a) {
+      grid.cells[a] = std::max<std::int64_t>(1, std::llround(static_cast<double>(grid.cells[a]) * factor));
+    }
+    return grid;
+  }
+
+  std::string refusal() const {
+    const double resolution = setup_.flow.length / setup_.units.dx;
+    std::int64_t fitting = 0;
+    for (std::int64_t too_many = std::llround(std::ceil(resolution)); too_many - fitting > 1;) {
+      const std::int64_t middle = (fitting + too_many) / 2;
+      (fits(scaled(static_cast<double>(middle) / resolution)) ? fitting : too_many) = middle;
+    }
+    const bool is_capped = setup_.compute.memory && static_cast<double>(*setup_.compute.memory) == budget_;
+    return fmt::format("{} cells need {} of memory{}, but {} has {} free{}. {}", cells_text(setup_.grid),
+                       size_text(placement_.storage.bytes), share_.ranks > 1 ? " per rank" : "", placement_.device,
+                       size_text(static_cast<double>(placement_.free_bytes)),
+                       is_capped ? " and compute.memory allows " + size_text(budget_)
+                                 : fmt::format(", {} of it for the grid", size_text(budget_)),
+                       fitting == 0 ? "No grid of this shape fits."
+                                    : fmt::format("The largest grid that fits is {} (domain.resolution: {}).",
+                                                  cells_text(scaled(static_cast<double>(fitting) / resolution)), fitting));
+  }
+
+  const Case& setup_;
+  const Share& share_;
+  Placement placement_;
+  double budget_;
+};
+
+Placement on_device(bool on_gpu, int gpu_index, std::string name, double free_bytes) {
+  Placement placement;
+  placement.on_gpu = on_gpu;
+  placement.gpu_index = gpu_index;
+  placement.device = std::move(name);
+  placement.free_bytes = static_cast<std::int64_t>(free_bytes);
+  return placement;
+}
+
+Candidate cpu_candidate(const Case& setup, const Share& share) {
+  const double free = static_cast<double>(host_memory().free_bytes) / share.ranks_on_node;
+  return {setup, share, on_device(false, 0, cpu::device_name(), free), free - std::min(0.15 * free, 1.5e9)};
+}
+
+/// The ranks of a node take its GPUs in turn.
+Candidate gpu_candidate(const Case& setup, const Share& share) {
+  const std::vector<cuda::Gpu>& gpus = cuda::find_gpus().gpus;
+  const int count = setup.compute.gpu_index || gpus.empty() ? 1 : static_cast<int>(gpus.size());
+  const cuda::Gpu& gpu =
+      gpu_numbered(setup.compute.gpu_index.value_or(gpus.empty() ? 0 : gpus[share.rank_on_node % count].index));
+  cuda::select(gpu);
+  const int sharing = (share.ranks_on_node + count - 1) / count;
+  const double free = static_cast<double>(cuda::free_bytes()) / sharing;
+  return {setup, share, on_device(true, gpu.index, gpu.name, free), std::max(0.0, free - 400e6)};
+}
+
+}  // namespace
+
+Placement place_share(const Case& setup, const Share& share, bool may_use_gpu) {
+  if (share.ranks > setup.grid.planes()) {
+    throw InputError(fmt::format("{} ranks cannot share {} planes of cells; start at most one rank per plane",
+                                 share.ranks, setup.grid.planes()));
+  }
+  if (setup.compute.device == DeviceKind::gpu) {
+    if (may_use_gpu) return gpu_candidate(setup, share).chosen("");
+    return Candidate(setup, share, on_device(true, 0, "a GPU", kUnseenGpuBytes), kUnseenGpuBytes).chosen("");
+  }
+  const Candidate cpu = cpu_candidate(setup, share);
+  if (setup.compute.device == DeviceKind::cpu) return cpu.chosen("");
+  if (!may_use_gpu) return cpu.chosen("a check does not look for a GPU");
+  if (cuda::find_gpus().gpus.empty()) return cpu.chosen("no GPU: " + cuda::find_gpus().why_none);
+  const Candidate gpu = gpu_candidate(setup, share);
+  if (gpu.fits() || (!cpu.fits() && gpu.budget() >= cpu.budget())) return gpu.chosen("a GPU is present");
+  return cpu.chosen("the grid does not fit in the GPU's memory");
+}
+
+}  // namespace lbm

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "lbm/grid.hpp"
+#include "lbm/options.hpp"
+
+namespace lbm {
+
+/// A flow in lattice units, less its geometry.
+struct Problem {
+  Grid grid;
+  LatticeKind lattice = LatticeKind::d3q19;
+  Collision collision = Collision::trt;
+  Precision precision = Precision::fp32;
+  Features features;  ///< those that depend on the links are added from them
+  Parameters<double> parameters{};
+  /// For the step that starts at this one.
+  std::function<Drive<double>(std::int64_t)> drive;
+  int bodies = 0;
+  bool keeps_means = false;
+
+  int directions() const { return direction_count(lattice); }
+  int real_bytes() const { return precision == Precision::fp64 ? 8 : 4; }
+};
+
+/// Sets the collision and its rates.
+inline void set_relaxation(Problem& problem, Collision collision, double tau, double smagorinsky) {
+  constexpr double kEighteenRootTwo = 25.45584412271571;
+  problem.collision = collision;
+  problem.features.smagorinsky = smagorinsky > 0;
+  Parameters<double>& p = problem.parameters;
+  p.tau = tau;
+  p.magic = collision == Collision::trt ? kMagicParameter : 0;
+  p.rates = rates_of(1 / tau, collision == Collision::trt ? 1 / (0.5 + p.magic / (tau - 0.5)) : 1 / tau);
+  p.smagorinsky = kEighteenRootTwo * smagorinsky * smagorinsky;
+}
+
+template <class Real>
+Parameters<Real> rounded_to(const Parameters<double>& p) {
+  Parameters<Real> rounded{rates_of(Real(p.rates.even), Real(p.rates.odd)),
+                           Real(p.tau),
+                           Real(p.magic),
+                           Real(p.smagorinsky),
+                           {Real(p.force[0]), Real(p.force[1]), Real(p.force[2])},
+                           {}};
+  for (int face = 0; face < kFaces; ++face) {
+    const Sponge<double>& sponge = p.sponges[face];
+    rounded.sponges[face] = {Real(sponge.start), Real(sponge.slope), Real(sponge.peak_rate),
+                             Real(sponge.density_excess)};
+  }
+  return rounded;
+}
+
+template <class Real>
+Drive<Real> rounded_to(const Drive<double>& drive) {
+  Drive<Real> rounded{};
+  for (int face = 0; face < kFaces; ++face) rounded.face_factors[face] = Real(drive.face_factors[face]);
+  for (int a = 0; a < 3; ++a) rounded.sponge_velocity[a] = Real(drive.sponge_velocity[a]);
+  return rounded;
+}
+
+}  // namespace lbm

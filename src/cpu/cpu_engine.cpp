@@ -1,0 +1,341 @@
+#include "cpu/cpu_engine.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "cpu/march.hpp"
+#include "cpu/tiling.hpp"
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+namespace lbm::cpu {
+namespace {
+
+/// The front of a disturbance fades through the subnormal numbers, which are a hundred times slower than the others.
+class SubnormalsFlushed {
+#ifdef __SSE__
+ public:
+  SubnormalsFlushed() { _mm_setcsr(saved_ | kFlushResults | kFlushArguments); }
+  ~SubnormalsFlushed() {
+    _mm_sfence();  // streaming stores are not ordered by the barrier that follows
+    _mm_setcsr(saved_);
+  }
+
+ private:
+  static constexpr unsigned kFlushResults = 0x8000, kFlushArguments = 0x40;
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+template <class Real>
+RowKernels<Real> kernels_of(const Problem& problem) {
+  if constexpr (sizeof(Real) == 4) {
+    return instruction_set().floats(problem.lattice, problem.collision, problem.features);
+  } else {
+    return instruction_set().doubles(problem.lattice, problem.collision, problem.features);
+  }
+}
+
+template <class Stored>
+class CpuEngine final : public Engine {
+  using Real = typename Storage<Stored>::Real;
+
+  /// Between passes, rows are handled in runs of at most this many cells.
+  static constexpr int kRun = 256;
+
+  struct Run {
+    int x, row, plane, count;
+    std::int64_t slot;     ///< of the first cell
+    std::int64_t in_plane;  ///< x + nx * row
+    const CellCode* codes;
+  };
+
+  struct Worker {
+    explicit Worker(int directions) : scratch(directions, kRun), states(4, kRun) {}
+    typename Populations<Stored>::Scratch scratch;
+    RowBuffer<Real> states;
+
+    State<Real> state(int k) const { return {states.row(0)[k], {states.row(1)[k], states.row(2)[k], states.row(3)[k]}}; }
+  };
+
+ public:
+  explicit CpuEngine(EngineSetup setup)
+      : setup_(std::move(setup)),
+        populations_(setup_, instruction_set()),
+        context_{setup_,
+                 populations_,
+                 stencil_of(setup_.problem.lattice),
+                 kernels_of<Real>(setup_.problem),
+                 rounded_to<Real>(setup_.problem.parameters),
+                 is_beyond_cache(setup_)},
+        means_(setup_.owned.size() * store_bytes_per_plane(setup_.problem, Store::means)) {
+    setup_.geometry.codes.resize(setup_.geometry.codes.size() + kSlack, kSolid);
+    for (int thread = 0; thread < setup_.threads; ++thread) workers_.emplace_back(directions());
+  }
+
+  int tune(const Pass& trial, bool or_fewer) override {
+    tiling_ = choose_tiling(setup_, static_cast<int>(trial.planes.size()), context_.kernels.lanes,
+                            or_fewer ? 1 : trial.steps, trial.steps);
+    marches_.clear();
+    for (int thread = 0; thread < setup_.threads; ++thread) {
+      marches_.push_back(std::make_unique<March<Stored>>(context_, tiling_.tile, tiling_.steps));
+    }
+    return tiling_.steps;
+  }
+
+  Execution execution() const override {
+    Execution execution;
+    execution.device = device_name();
+    execution.threads = setup_.threads;
+    execution.tile = fmt::format("{}x{}x{}", tiling_.tile.width, tiling_.tile.rows, tiling_.tile.planes);
+    execution.bytes = populations_.bytes() + static_cast<std::int64_t>(setup_.geometry.bytes() + means_.size());
+    execution.cache_bytes = processor().last_cache_bytes;
+    return execution;
+  }
+
+  void start_pass(const Pass& pass) override {
+    const std::vector<TileBox> tiles = cut_into_tiles(shape(), pass.planes, tiling_.tile);
+    const int threads = std::min(setup_.threads, static_cast<int>(tiles.size()));
+    std::atomic<std::size_t> taken = 0;
+#pragma omp parallel num_threads(setup_.threads) if (threads > 1)
+    {
+      [[maybe_unused]] const SubnormalsFlushed flushed;
+      // A thread starts on the same tile in every pass, which a small grid leaves in its cache.
+      const std::size_t thread = omp_get_thread_num(), team = omp_get_num_threads();
+      for (std::size_t tile = thread; tile < tiles.size(); tile = team + taken++) marches_[thread]->run(pass, tiles[tile]);
+    }
+  }
+
+  void start_copy(const Planes& from, std::int64_t first_target_plane) override {
+    const int shift = static_cast<int>(first_target_plane - from.range.begin);
+    for_each_run(from, [&](const Run& run, Worker& worker) {
+      const Rows<Stored> rows = worker.scratch.stored.rows(directions());
+      populations_.read_stored(run.slot, run.count, rows.data());
+      populations_.write_stored(populations_.cell_at(from.ring, run.x, run.row, run.plane + shift), run.count, rows.data());
+    });
+  }
+
+  void wait() override {}
+
+  void write_states(const Planes& planes, std::span<const CellState> states) override {
+    const bool uniform = states.size() == 1;
+    with_lattice(setup_.problem.lattice, [&]<class L>(L /*lattice*/) {
+      for_each_run(planes, [&](const Run& run, Worker& worker) {
+        const Rows<Real> rows = worker.scratch.reals.rows(L::Q);
+        double f[L::Q] = {};
+        for (int k = 0; k < run.count; ++k) {
+          if (k == 0 || !uniform) {
+            const CellState& state = states[uniform ? 0 : place_in(planes, run) + k];
+            const auto [ux, uy, uz] = state.velocity;
+            set_equilibrium<L>(f, State<double>{state.density_excess, {ux, uy, uz}}, setup_.problem.parameters.force);
+          }
+          for (int i = 0; i < L::Q; ++i) rows[i][k] = run.codes[k] == kSolid ? 0 : static_cast<Real>(f[i]);
+        }
+        populations_.write(run.slot, run.count, worker.scratch, context_.beyond_cache);
+      });
+    });
+  }
+
+  std::vector<Tally> tally(const Planes& planes) override {
+    std::vector<Tally> tallies(planes.range.size());
+#pragma omp parallel for schedule(static) num_threads(setup_.threads)
+    for (std::int64_t plane = planes.range.begin; plane < planes.range.end; ++plane) {
+      Tally tally;
+      for (int row = 0; row < shape().rows; ++row) {
+        for_runs_of_row(planes.ring, row, plane, [&](const Run& run, Worker& worker) {
+          find_states(run, worker);
+          Tally of_run;
+          for (int k = 0; k < run.count; ++k) {
+            if (run.codes[k] != kSolid) of_run.add(worker.state(k), number_of(run) + k);
+          }
+          tally.merge(of_run);
+        });
+      }
+      tallies[plane - planes.range.begin] = tally;
+    }
+    return tallies;
+  }
+
+  std::uint64_t checksum(const Planes& planes) override {
+    std::atomic<std::uint64_t> total = 0;
+    with_lattice(setup_.problem.lattice, [&]<class L>(L /*lattice*/) {
+      for_each_run(planes, [&](const Run& run, Worker& worker) {
+        const Rows<Real> rows = populations_.view(run.slot, run.count, worker.scratch);
+        std::uint64_t sum = 0;
+        for (int k = 0; k < run.count; ++k) {
+          Real f[L::Q];
+          unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i] = rows[i][k]; });
+          if (run.codes[k] != kSolid) sum += hash_of(f, number_of(run) + k);
+        }
+        total += sum;
+      });
+    });
+    return total;
+  }
+
+  std::vector<Load> loads(const PlaneRing& ring) override {
+    const FlatGeometry& geometry = setup_.geometry;
+    std::vector<Load> loads(geometry.segments.size());
+    const auto read = [&](int x, int row, int plane, int i) {
+      return populations_.value(populations_.cell_at(ring, x, row, plane), i);
+    };
+    with_lattice(setup_.problem.lattice, [&]<class L>(L /*lattice*/) {
+      const auto* records = reinterpret_cast<const LinkRecord<Real, L::Q>*>(geometry.records.data());
+#pragma omp parallel for schedule(dynamic) num_threads(setup_.threads)
+      for (std::size_t s = 0; s < loads.size(); ++s) {
+        const WallSegment& segment = geometry.segments[s];
+        Load sum;
+        for (long long k = segment.begin; k < segment.end; ++k) {
+          const WallCell& wall = geometry.wall_cells[k];
+          const CellCode code = codes_of(static_cast<int>(wall.cell) / shape().nx, segment.plane)[wall.cell % shape().nx];
+          sum.merge(load_of<L>(wall, segment.plane, record_of(code, records), shape(), setup_.problem.features.slip_faces, read));
+        }
+        loads[s] = sum;
+      }
+    });
+    return loads;
+  }
+
+  std::vector<CellState> sample(const PlaneRing& ring, std::span<const std::int64_t> cells) override {
+    std::vector<CellState> states(cells.size());
+    with_lattice(setup_.problem.lattice, [&]<class L>(L /*lattice*/) {
+#pragma omp parallel for schedule(static) num_threads(setup_.threads)
+      for (std::size_t k = 0; k < cells.size(); ++k) {
+        const CellPlace at = shape().place_of(cells[k]);
+        if (codes_of(at.row, at.plane)[at.x] == kSolid) continue;
+        Real f[L::Q];
+        for (int i = 0; i < L::Q; ++i) f[i] = populations_.value(populations_.cell_at(ring, at.x, at.row, at.plane), i);
+        const State<Real> state = state_of<L>(f, context_.parameters.force);
+        states[k] = {state.density_excess, {state.velocity[0], state.velocity[1], state.velocity[2]}};
+      }
+    });
+    return states;
+  }
+
+  void accumulate_means(const Planes& planes, double share) override {
+    for_each_run(planes, [&](const Run& run, Worker& worker) {
+      find_states(run, worker);
+      Real* const means = means_of(run.plane) + run.in_plane;
+      for (int k = 0; k < run.count; ++k) {
+        if (run.codes[k] != kSolid) add_to_means(means + k, shape().plane_cells(), worker.state(k), Real(share));
+      }
+    });
+  }
+
+  void read_fields(const Planes& planes, Statistic statistic, const FieldArrays& fields) override {
+    for_each_run(planes, [&](const Run& run, Worker& worker) {
+      if (statistic == Statistic::instant) find_states(run, worker);
+      for (int k = 0; k < run.count; ++k) {
+        const State<Real> state = statistic == Statistic::instant
+                                      ? worker.state(k)
+                                      : state_from_means(means_of(run.plane) + run.in_plane + k, shape().plane_cells(),
+                                                         statistic == Statistic::rms);
+        fields.set(place_in(planes, run) + k, state, run.codes[k] == kSolid);
+      }
+    });
+  }
+
+  void read_store(Store store, const Planes& planes, std::byte* bytes) override {
+    if (store == Store::means) {
+      std::memcpy(bytes, means_of(planes.range.begin), mean_bytes(planes.range));
+      return;
+    }
+    for_each_run(planes, [&](const Run& run, Worker& /*worker*/) {
+      populations_.read_stored(run.slot, run.count, rows_in(reinterpret_cast<Stored*>(bytes), planes, run).data());
+    });
+  }
+
+  void write_store(Store store, const Planes& planes, const std::byte* bytes) override {
+    if (store == Store::means) {
+      std::memcpy(means_of(planes.range.begin), bytes, mean_bytes(planes.range));
+      return;
+    }
+    for_each_run(planes, [&](const Run& run, Worker& /*worker*/) {
+      populations_.write_stored(run.slot, run.count, rows_in(reinterpret_cast<const Stored*>(bytes), planes, run).data());
+    });
+  }
+
+ private:
+  const Shape& shape() const { return setup_.shape; }
+  int directions() const { return setup_.problem.directions(); }
+  const CellCode* codes_of(int row, int plane) const {
+    const FlatGeometry& geometry = setup_.geometry;
+    const std::size_t codes = geometry.plane_table[plane - geometry.first_plane];
+    return &geometry.codes[(codes * shape().rows + row) * shape().pitch];
+  }
+  Real* means_of(std::int64_t plane) const {
+    return static_cast<Real*>(means_.data()) + (plane - setup_.owned.begin) * kMeanArrays * shape().plane_cells();
+  }
+  std::size_t mean_bytes(PlaneRange planes) const {
+    return planes.size() * store_bytes_per_plane(setup_.problem, Store::means);
+  }
+  std::int64_t number_of(const Run& run) const { return std::int64_t{run.plane} * shape().plane_cells() + run.in_plane; }
+  std::int64_t place_in(const Planes& planes, const Run& run) const {
+    return number_of(run) - planes.range.begin * shape().plane_cells();
+  }
+
+  /// A run's rows within a buffer in the order of read_store.
+  template <class T>
+  Rows<T> rows_in(T* buffer, const Planes& planes, const Run& run) const {
+    Rows<T> rows{};
+    for (int i = 0; i < directions(); ++i) {
+      rows[i] = buffer + ((run.plane - planes.range.begin) * directions() + i) * shape().plane_cells() + run.in_plane;
+    }
+    return rows;
+  }
+
+  void find_states(const Run& run, Worker& worker) const {
+    context_.kernels.states(populations_.view(run.slot, run.count, worker.scratch).data(), run.count,
+                            context_.parameters.force, worker.states.rows(4).data());
+  }
+
+  template <class Visit>
+  void for_runs_of_row(const PlaneRing& ring, int row, std::int64_t plane, const Visit& visit) {
+    const int z = static_cast<int>(plane);
+    for (int x = 0; x < shape().nx; x += kRun) {
+      visit(Run{x, row, z, std::min(kRun, shape().nx - x), populations_.cell_at(ring, x, row, z),
+                x + std::int64_t{row} * shape().nx, codes_of(row, z) + x},
+            workers_[omp_get_thread_num()]);
+    }
+  }
+
+  template <class Visit>
+  void for_each_run(const Planes& planes, const Visit& visit) {
+#pragma omp parallel num_threads(setup_.threads)
+    {
+      [[maybe_unused]] const SubnormalsFlushed flushed;
+#pragma omp for schedule(static) collapse(2) nowait
+      for (std::int64_t plane = planes.range.begin; plane < planes.range.end; ++plane) {
+        for (int row = 0; row < setup_.shape.rows; ++row) for_runs_of_row(planes.ring, row, plane, visit);
+      }
+    }
+  }
+
+  EngineSetup setup_;
+  Populations<Stored> populations_;
+  MarchContext<Stored> context_;
+  HostBuffer means_;
+  Tiling tiling_;
+  std::vector<Worker> workers_;
+  std::vector<std::unique_ptr<March<Stored>>> marches_;
+};
+
+}  // namespace
+}  // namespace lbm::cpu
+
+std::unique_ptr<lbm::Engine> lbm::make_cpu_engine(EngineSetup setup) {
+  switch (setup.problem.precision) {
+    case Precision::fp16:
+      return std::make_unique<cpu::CpuEngine<Half>>(std::move(setup));
+    case Precision::fp32:
+      return std::make_unique<cpu::CpuEngine<float>>(std::move(setup));
+    default:
+      return std::make_unique<cpu::CpuEngine<double>>(std::move(setup));
+  }
+}

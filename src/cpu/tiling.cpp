@@ -1,0 +1,136 @@
+#include "cpu/tiling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace lbm::cpu {
+namespace {
+
+int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
+
+/// Part `number` of `parts` of `whole`, cut at multiples of `unit`.
+Interval part_of(Interval whole, int number, int parts, int unit) {
+  const std::int64_t units = ceil_div(whole.size(), unit);
+  const auto cut = [&](int k) { return std::min(whole.end, whole.begin + static_cast<int>(units * k / parts) * unit); };
+  return {cut(number), cut(number + 1)};
+}
+
+/// The time of a pass, in units of one cell's update from the cache.
+class CostModel {
+ public:
+  CostModel(const EngineSetup& setup, int planes, int lanes)
+      : setup_(setup),
+        planes_(planes),
+        lanes_(lanes),
+        row_rim_(setup.problem.grid.dimensions - 2),
+        copies_(setup.layout.contiguous != kAllCells || setup.problem.precision == Precision::fp16),
+        beyond_cache_(is_beyond_cache(setup)) {}
+
+  double per_step(int steps, const Tile& tile) const {
+    const Shape& shape = setup_.shape;
+    const int queues = copies_ ? steps : steps - 1;
+    const double width = tile.width + (tile.width < shape.nx ? 2 * x_rim(queues, lanes_) : 0);
+    const auto rows_with_rim = [&](int rim) {
+      return tile.rows + (tile.rows < shape.rows || shape.periodic_rows ? 2.0 * rim * row_rim_ : 0);
+    };
+    double updates = 0;
+    for (int rim = 0; rim < steps; ++rim) {
+      updates += ((rim == 0 ? tile.width : width) + kRowStart * lanes_) * rows_with_rim(rim) * (tile.planes + 2 * rim);
+    }
+    const double loaded = (width + kStreamStart * lanes_) * rows_with_rim(queues) * (tile.planes + 2 * queues);
+    const double stored = (tile.width + kStreamStart * lanes_) * tile.rows * tile.planes;
+    const double narrowing = static_cast<double>(storage_bytes(setup_.problem.precision)) / setup_.problem.real_bytes();
+    const double memory = (loaded + stored) / 2 * ((beyond_cache_ ? kMemoryTrip * narrowing : kCacheTrip) + (copies_ ? 1 : 0));
+
+    // The queues share the cache with the rows that stream through it while they wait.
+    const double plane_bytes = width * rows_with_rim(queues) * setup_.problem.directions() * setup_.problem.real_bytes();
+    const double queued = plane_bytes * (queues * (row_rim_ == 1 ? 1.2 : 2.3) + (queues > 0 ? 1.0 : 0));
+    const double overflow = std::max(0.0, queued / static_cast<double>(processor().private_cache_bytes) - kUsableCache);
+    const double tile_time = updates * (1 + std::min(overflow * kOverflow, kMemoryTrip)) + memory;
+
+    const double tiles = 1.0 * ceil_div(shape.nx, tile.width) * ceil_div(shape.rows, tile.rows) * ceil_div(planes_, tile.planes);
+    const double barrier = setup_.threads > 1 ? kBarrier : 0;
+    return (std::ceil(tiles / setup_.threads) * tile_time + barrier) / steps;
+  }
+
+ private:
+  static constexpr double kMemoryTrip = 3;     // reading and writing a cell in main memory
+  static constexpr double kCacheTrip = 0.5;    // the same in the last-level cache
+  static constexpr double kRowStart = 0.7;     // vectors
+  static constexpr double kStreamStart = 2;    // vectors
+  static constexpr double kUsableCache = 0.9;  // share of the private cache
+  static constexpr double kOverflow = 1;       // slowdown for each cache's worth beyond that
+  static constexpr double kBarrier = 1500;
+
+  const EngineSetup& setup_;
+  int planes_;
+  int lanes_;
+  int row_rim_;
+  bool copies_;
+  bool beyond_cache_;
+};
+
+/// The sizes that cut `size` into 1, 2, 3, ... parts, in multiples of `unit`, up to `largest`.
+std::vector<int> part_sizes(int size, int unit, int largest, int most_parts) {
+  std::vector<int> sizes;
+  const int units = ceil_div(size, unit), fewest = ceil_div(size, largest);
+  for (int parts = fewest; parts <= std::min(units, fewest + most_parts); ++parts) {
+    const int part = std::min(size, ceil_div(units, parts) * unit);
+    if (sizes.empty() || part < sizes.back()) sizes.push_back(part);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+bool is_beyond_cache(const EngineSetup& setup) {
+  const std::int64_t bytes = setup.shape.cells * setup.problem.directions() * storage_bytes(setup.problem.precision);
+  // A large last-level cache is shared with cores that are not ours.
+  const std::int64_t shared = std::min(processor().last_cache_bytes, std::int64_t{setup.threads} * (12 << 20));
+  return bytes > shared + setup.threads * processor().private_cache_bytes;
+}
+
+Tiling choose_tiling(const EngineSetup& setup, int planes, int lanes, int fewest_steps, int most_steps) {
+  const CostModel model(setup, planes, lanes);
+  const std::vector<int> widths = part_sizes(setup.shape.nx, kRowAlignment, 8192, 64);
+  const std::vector<int> heights = part_sizes(setup.shape.rows, 1, 512, 256);
+  const std::vector<int> depths = part_sizes(planes, 1, planes, 2 * setup.threads);
+  Tiling best;
+  double least = std::numeric_limits<double>::infinity();
+  for (int steps = fewest_steps; steps <= most_steps; ++steps) {
+    if (steps != fewest_steps && kUsualStepsPerCall % steps != 0) continue;
+    for (const int width : widths) {
+      for (const int rows : heights) {
+        for (const int depth : depths) {
+          const Tile tile = setup.tile.value_or(Tile{width, rows, depth});
+          const double cost = model.per_step(steps, tile);
+          if (cost >= least) continue;
+          least = cost;
+          best = {steps, tile};
+        }
+      }
+    }
+  }
+  best.tile.width = std::min(setup.shape.nx, static_cast<int>(round_up(best.tile.width, kRowAlignment)));
+  best.tile.rows = std::min(setup.shape.rows, best.tile.rows);
+  return best;
+}
+
+std::vector<TileBox> cut_into_tiles(const Shape& shape, PlaneRange planes, const Tile& tile) {
+  const Interval depth{static_cast<int>(planes.begin), static_cast<int>(planes.end)};
+  const int columns = ceil_div(shape.nx, tile.width), bands = ceil_div(shape.rows, tile.rows);
+  const int layers = ceil_div(depth.size(), tile.planes);
+  std::vector<TileBox> tiles;
+  for (int layer = 0; layer < layers; ++layer) {
+    for (int band = 0; band < bands; ++band) {
+      for (int column = 0; column < columns; ++column) {
+        tiles.push_back({part_of({0, shape.nx}, column, columns, kRowAlignment),
+                         part_of({0, shape.rows}, band, bands, 1), part_of(depth, layer, layers, 1)});
+      }
+    }
+  }
+  return tiles;
+}
+
+}  // namespace lbm::cpu

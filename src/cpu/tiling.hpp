@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "backend/engine.hpp"
+#include "cpu/march.hpp"
+
+namespace lbm::cpu {
+
+struct Tiling {
+  int steps = 1;
+  Tile tile;
+};
+
+/// Whether the populations are too many to stay cached from one pass to the next.
+bool is_beyond_cache(const EngineSetup& setup);
+
+/// The tile and depth that are estimated to be fastest, with `steps` in [fewest_steps, most_steps].
+Tiling choose_tiling(const EngineSetup& setup, int planes, int lanes, int fewest_steps, int most_steps);
+
+/// Cuts `planes` into tiles no larger than `tile`, of sizes as equal as possible.
+std::vector<TileBox> cut_into_tiles(const Shape& shape, PlaneRange planes, const Tile& tile);
+
+}  // namespace lbm::cpu

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "backend/device/shape.hpp"
+#include "lbm/physics/links.hpp"
+#include "lbm/physics/model.hpp"
+
+// What the host and the kernels must agree on.
+namespace lbm::cuda {
+
+/// A slab's arrays on the GPU. See FlatGeometry.
+struct Arrays {
+  void* populations;
+  const unsigned* plane_table;
+  const CellCode* codes;
+  const void* records;
+  int first_plane;  ///< of plane_table
+};
+
+template <class Real>
+struct PassArguments {
+  Arrays arrays;
+  PlaneRing source;
+  PlaneRing target;
+  int begin;
+  int end;
+  int chunk;  ///< planes per block
+  Parameters<Real> parameters;
+  Drive<Real> drives[kMaxFusedSteps];
+};
+
+/// What the kernels between passes work on: planes from `begin` on.
+struct Query {
+  Arrays arrays;
+  Shape shape;
+  PlaneRing ring;
+  int begin;
+  long long cells;
+  double force[3];
+};
+
+constexpr int kQueryThreads = 256;
+constexpr int kCellsPerTally = 4096;
+constexpr int kSingleStepThreads = 256;  ///< at most
+
+/// A block's threads and shared memory for a fused pass.
+///
+/// There is a thread for each cell of the tile and of a rim of steps - 1 cells around it. The tile comes first, then the
+/// rim's ends of all rows, then its rows from the inside out: whole warps fall idle as the rim is used up.
+struct BlockPlan {
+  int directions;
+  int steps;
+  int width;
+  int rows;
+  bool keeps_own;  ///< boundaries need a cell's populations that move against the march one plane later
+
+  LBM_INLINE constexpr int rim() const { return steps - 1; }
+  LBM_INLINE constexpr int row_rim() const { return directions == 9 ? 0 : rim(); }
+  LBM_INLINE constexpr int outer_width() const { return width + 2 * rim(); }
+  LBM_INLINE constexpr int outer_rows() const { return rows + 2 * row_rim(); }
+  LBM_INLINE constexpr int end_threads() const {
+    const int ends = 2 * rim() * outer_rows();
+    return row_rim() == 0 ? ends : (ends + 31) / 32 * 32;
+  }
+  LBM_INLINE constexpr int threads() const { return (width * outer_rows() + end_threads() + 31) / 32 * 32; }
+
+  /// Directions that move with the march; as many move against it.
+  LBM_INLINE constexpr int marching() const { return directions == 9 ? 3 : directions == 19 ? 5 : 9; }
+  /// Shared memory holds one plane of some directions and two alternating planes of the others. Each step but the last
+  /// has its arrays; the rest population stays in a register.
+  LBM_INLINE constexpr int double_arrays() const { return keeps_own ? 2 * marching() : marching(); }
+  LBM_INLINE constexpr int single_arrays() const { return directions - 1 - double_arrays(); }
+  /// Cells in one array of each of the steps before `step`.
+  LBM_INLINE constexpr int cells_before(int step) const {
+    return outer_width() * step * (outer_rows() - (row_rim() == 0 ? 0 : step - 1));
+  }
+  LBM_INLINE constexpr int shared_elements() const {
+    return cells_before(rim()) * (single_arrays() + 2 * double_arrays());
+  }
+};
+
+LBM_INLINE constexpr bool keeps_own_populations(const Features& features, int dimensions) {
+  return features.interpolated || features.outlets || features.slip_faces >> 2 * (dimensions - 1) != 0;
+}
+
+}  // namespace lbm::cuda

@@ -1,0 +1,154 @@
+#pragma once
+
+#include "cuda/device/variant.cuh"
+#include "lbm/physics/boundary.hpp"
+#include "lbm/physics/collide.hpp"
+
+// One thread's cell in a pass: its place in main memory, and its physics.
+namespace lbm::cuda {
+
+using Int = LBM_INDEX;  ///< 32 bits where they suffice, since registers are short
+using Arguments = PassArguments<Real>;
+
+LBM_INLINE constexpr Shape shape() { return {LBM_SHAPE}; }
+LBM_INLINE constexpr Features features() { return {LBM_FEATURES}; }
+constexpr bool kPeriodicPlanes = LBM_PERIODIC_PLANES;
+constexpr bool kWalls = features().walls;
+constexpr unsigned kSlipFaces = features().slip_faces;
+
+LBM_INLINE bool is_cut(Links cut, int i) { return (cut >> i & 1) != 0; }
+
+/// Whether population I enters through slip faces on exactly these axes, for a cell that touches the faces `mirrors`.
+template <int I, unsigned Axes>
+LBM_INLINE bool is_mirrored(unsigned mirrors) {
+  constexpr unsigned kPossible = entry_axes<L>(I, kSlipFaces);
+  constexpr unsigned kX = 1U << entry_face<L>(I, 0), kY = 1U << entry_face<L>(I, 1), kZ = 1U << entry_face<L>(I, 2);
+  constexpr unsigned kAll = (kPossible & 1 ? kX : 0) | (kPossible & 2 ? kY : 0) | (kPossible & 4 ? kZ : 0);
+  constexpr unsigned kThese = (Axes & 1 ? kX : 0) | (Axes & 2 ? kY : 0) | (Axes & 4 ? kZ : 0);
+  return (mirrors & kAll) == kThese;
+}
+
+/// Where population I comes from when it is mirrored on Axes, as constants.
+template <int I, unsigned Axes>
+struct Source {
+  static constexpr bool kPossible = (Axes & ~entry_axes<L>(I, kSlipFaces)) == 0;
+  static constexpr int kDirection = upstream_of<L>(I, Axes).direction;
+  static constexpr int kX = upstream_of<L>(I, Axes).offset[0];
+  static constexpr int kRow = L::D == 3 ? upstream_of<L>(I, Axes).offset[1] : 0;
+  static constexpr int kPlane = upstream_of<L>(I, Axes).offset[L::D - 1];
+};
+
+/// Calls use(Source) if population I is mirrored.
+template <int I, unsigned Axes = 7, class Use>
+LBM_INLINE void if_mirrored(unsigned mirrors, Use&& use) {
+  if constexpr (Axes > 0) {
+    if constexpr (Source<I, Axes>::kPossible) {
+      if (is_mirrored<I, Axes>(mirrors)) use(Source<I, Axes>{});
+    }
+    if_mirrored<I, Axes - 1>(mirrors, use);
+  }
+}
+
+/// The cells of all planes at one x and row.
+class Column {
+ public:
+  LBM_INLINE Column(const Arguments& arguments, int x, int row) : arguments_(arguments), x_(x), row_(row) {
+    place_ = row * shape().pitch + x;
+    to_x_[0] = shape().periodic_x && x == 0 ? shape().nx - 1 : -1;
+    to_x_[2] = shape().periodic_x && x == shape().nx - 1 ? 1 - shape().nx : 1;
+    to_row_[0] = (shape().periodic_rows && row == 0 ? shape().rows - 1 : -1) * shape().pitch;
+    to_row_[2] = (shape().periodic_rows && row == shape().rows - 1 ? 1 - shape().rows : 1) * shape().pitch;
+    side_mirrors_ = kSlipFaces & shape().faces_at<L>(x, row, -1);
+  }
+
+  LBM_INLINE CellCode code(int plane) const {
+    if constexpr (!kWalls) return 0;
+    const Arrays& arrays = arguments_.arrays;
+    const Int codes = __ldg(arrays.plane_table + (plane - arrays.first_plane));
+    return __ldg(arrays.codes + (codes * shape().plane_slots() + place_));
+  }
+
+  LBM_INLINE const Record* record(CellCode code) const {
+    return static_cast<const Record*>(arguments_.arrays.records) + (code & ~kHasRecord);
+  }
+  static LBM_INLINE bool has_record(CellCode code) { return features().has_records() && (code & kHasRecord) != 0; }
+  LBM_INLINE Links cut(CellCode code) const { return has_record(code) ? __ldg(&record(code)->cut) : code; }
+
+  LBM_INLINE unsigned mirrors(int plane) const {
+    constexpr unsigned kLower = kSlipFaces & 1U << 2 * (L::D - 1), kUpper = kSlipFaces & 2U << 2 * (L::D - 1);
+    return side_mirrors_ | (plane == 0 ? kLower : 0) | (plane == shape().planes - 1 ? kUpper : 0);
+  }
+
+  /// Pulls the populations that arrive at `plane`. All threads of a warp call this; those not `active` load nothing.
+  LBM_INLINE void pull(Stored (&f)[Q], int plane, Links cut, bool active) const {
+    const Int cells[3] = {cell(arguments_.source, plane - 1), cell(arguments_.source, plane),
+                          cell(arguments_.source, plane + 1)};
+    const auto index_of = [&](auto source) {
+      using S = decltype(source);
+      return index(cells[S::kPlane + 1] + Int(to_x_[S::kX + 1] + to_row_[S::kRow + 1]), S::kDirection);
+    };
+    const unsigned mirrored = mirrors(plane);
+    // The whole warp takes one branch: two loads into one register would wait for each other.
+    const bool is_irregular = (kWalls || kSlipFaces != 0) && __any_sync(~0U, active && (cut | mirrored) != 0);
+    if (!active) return;
+    if (is_irregular) {
+      unroll<Q>([&](auto i) {
+        constexpr int kI = decltype(i)::value, kOpposite = L::opposite(kI);
+        Int from = index_of(Source<kI, 0>{});
+        if_mirrored<kI>(mirrored, [&](auto source) { from = index_of(source); });
+        if (kI != 0 && is_cut(cut, kI)) from = index(cells[1], kOpposite);
+        f[kI] = load(from);
+      });
+    } else {
+      unroll<Q>([&](auto i) { f[i] = load(index_of(Source<decltype(i)::value, 0>{})); });
+    }
+  }
+
+  /// Takes step 0 of the pass with what pull() gave.
+  LBM_INLINE void first_step(Real (&f)[Q], int plane, CellCode code) const {
+    if (has_record(code)) {
+      const Int own = cell(arguments_.source, plane);
+      apply_record<L>(
+          f, *record(code), [&](auto i) { return Codec::decode(load(index(own, i))); }, features(), arguments_.drives[0]);
+    }
+    collide_at(f, plane, 0);
+  }
+
+  LBM_INLINE void collide_at(Real (&f)[Q], int plane, int step) const {
+    const Real position[3] = {Real(x_), Real(L::D == 3 ? row_ : plane), Real(plane)};
+    collide<L, LBM_COLLISION>(f, position, features(), arguments_.parameters, arguments_.drives[step]);
+  }
+
+  /// `padding` cells further along the row.
+  LBM_INLINE void store(const Real (&f)[Q], int plane, int padding) const {
+    const Int own = cell(arguments_.target, plane) + padding;
+    unroll<Q>([&](auto i) { populations()[index(own, i)] = Codec::encode(f[i]); });
+  }
+
+ private:
+  LBM_INLINE Stored* populations() const { return static_cast<Stored*>(arguments_.arrays.populations); }
+  LBM_INLINE Int cell(const PlaneRing& ring, int plane) const {
+    return Int(ring.slot(plane)) * shape().plane_slots() + place_;
+  }
+  static LBM_INLINE Int index(Int cell, int i) { return Layout::index_f(cell, i, Int(shape().cells), Q); }
+
+  // A pass never reads what it writes, so it may use the read-only path.
+  static LBM_INLINE float load(const float* address) { return __ldg(address); }
+  static LBM_INLINE double load(const double* address) { return __ldg(address); }
+  static LBM_INLINE Half load(const Half* address) { return {__ldg(&address->bits)}; }
+  LBM_INLINE Stored load(Int index) const { return load(populations() + index); }
+
+  const Arguments& arguments_;
+  int x_;
+  int row_;
+  unsigned place_;
+  int to_x_[3] = {};
+  int to_row_[3] = {};
+  unsigned side_mirrors_;
+};
+
+/// Rows are written up to here, padding included, so that stores fill whole 32-byte sectors.
+constexpr int kSectorCells = 32 / sizeof(Stored);
+constexpr int kWrittenWidth = (shape().nx + kSectorCells - 1) / kSectorCells * kSectorCells;
+
+}  // namespace lbm::cuda

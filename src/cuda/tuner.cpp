@@ -1,0 +1,129 @@
+#include "cuda/tuner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <sstream>
+
+#include "cuda/disk_cache.hpp"
+#include "cuda/programs.hpp"
+
+namespace lbm::cuda {
+namespace {
+
+/// LBM_TUNING=N tries N fused kernels afresh and lists every trial.
+const char* tuning_request() { return std::getenv("LBM_TUNING"); }
+
+std::size_t kernels_to_try() {
+  constexpr int kUsually = 6;
+  return tuning_request() == nullptr ? kUsually : std::max(1, std::atoi(tuning_request()));
+}
+
+std::string text_of(const Launch& launch) {
+  return fmt::format("{} {} {} {} {} ", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk);
+}
+
+std::vector<Launch> launches_in(const std::string& text) {
+  std::vector<Launch> launches;
+  std::istringstream stream(text);
+  for (Launch launch; stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk;) {
+    launches.push_back(launch);
+  }
+  return launches;
+}
+
+/// The best few, with at most half of them at one depth if there is a choice: the estimate is too rough to tell depths apart.
+std::vector<Launch> shortlist(const std::vector<Launch>& ranked, bool or_fewer) {
+  const std::size_t count = kernels_to_try();
+  std::vector<Launch> chosen;
+  for (const Launch& launch : ranked) {
+    const std::size_t alike =
+        std::count_if(chosen.begin(), chosen.end(), [&](const Launch& other) { return other.steps == launch.steps; });
+    if (chosen.size() < count && (!or_fewer || 2 * alike < count)) chosen.push_back(launch);
+  }
+  return chosen;
+}
+
+double seconds_per_pass(const std::function<void()>& enqueue) {
+  constexpr double kEnough = 2e-3;
+  const double first = time_on_device(enqueue);
+  if (first > 4 * kEnough) return first;
+  const int repeats = static_cast<int>(std::clamp(kEnough / first, 2.0, 100.0));
+  const auto enqueue_all = [&] {
+    for (int k = 0; k < repeats; ++k) enqueue();
+  };
+  return time_on_device(enqueue_all) / repeats;
+}
+
+}  // namespace
+
+Tuner::Tuner(const EngineSetup& setup, const Gpu& gpu, const Pass& trial, bool or_fewer)
+    : setup_(setup), gpu_(gpu), planes_(static_cast<int>(trial.planes.size())), or_fewer_(or_fewer) {
+  key_ = fmt::format("tuning of {}, {} with {} bytes shared, {} planes, {} steps or fewer: {}, geometry {}",
+                     source_fingerprint(), gpu.name, gpu.shared_per_block, planes_, trial.steps, or_fewer,
+                     setup.geometry.bytes());
+  for (const std::string& define : pass_program(setup, Launch{}).defines) key_ += "\n" + define;
+  if (!setup.tile && tuning_request() == nullptr) remembered_ = launches_in(find_cached(key_).value_or(""));
+  if (!remembered_.empty()) return;
+  // A depth that the card cannot hold gives way to the next that it can.
+  for (int steps = trial.steps; steps > 1 && candidates_.empty(); --steps) {
+    candidates_ = shortlist(fused_launches(setup, gpu, planes_, or_fewer ? 2 : steps, steps), or_fewer);
+  }
+}
+
+std::vector<Program> Tuner::programs() const {
+  std::vector<Program> programs;
+  for (const Launch& launch : candidates_) programs.push_back(pass_program(setup_, launch));
+  if (!remembered_.empty() && remembered_.back().steps > 1) programs.push_back(pass_program(setup_, remembered_.back()));
+  programs.push_back(query_program(setup_));
+  programs.push_back(pass_program(setup_, Launch{}));
+  return programs;
+}
+
+Kernel Tuner::load(const Launch& launch, const Binary& binary) const {
+  Kernel kernel = Module(binary.cubin).kernel("pass");
+  kernel.allow_shared_bytes(launch_shape(setup_, launch, planes_).shared_bytes);
+  return kernel;
+}
+
+void Tuner::try_out(const PassKernel& pass, const Binary& binary, const std::function<void(const PassKernel&)>& enqueue,
+                    Timed& best) const {
+  const Launch& launch = pass.launch;
+  const double seconds = seconds_per_pass([&] { enqueue(pass); }) / launch.steps;
+  if (seconds < best.seconds_per_step) best = {pass, seconds};
+  if (tuning_request() == nullptr) return;
+  fmt::print(stderr, "trial: {} steps, tile {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS\n",
+             launch.steps, launch.width, launch.rows, launch.chunk, launch.blocks, binary.registers, binary.spilled_bytes,
+             1e-6 * setup_.shape.plane_cells() * planes_ / seconds);
+}
+
+Tuning Tuner::tune(const std::function<void(const PassKernel&)>& enqueue) const {
+  const std::vector<Binary> binaries = compile_all(programs(), gpu_.architecture);
+  const Kernel single_kernel = load(Launch{}, binaries.back());
+  if (!remembered_.empty()) {
+    const Launch& best = remembered_.back();
+    return {{remembered_.front(), single_kernel}, {best, best.steps == 1 ? single_kernel : load(best, binaries.front())}};
+  }
+
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  Timed single{{}, kNever}, best{{}, kNever};
+  for (const Launch& launch : single_step_launches(setup_)) {
+    try_out({launch, single_kernel}, binaries.back(), enqueue, single);
+  }
+  if (or_fewer_ || candidates_.empty()) best = single;
+  for (std::size_t k = 0; k < candidates_.size(); ++k) {
+    PassKernel pass{candidates_[k], load(candidates_[k], binaries[k])};
+    const LaunchShape shape = launch_shape(setup_, pass.launch, planes_);
+    const int resident = pass.kernel.blocks_per_multiprocessor(static_cast<int>(shape.threads.x), shape.shared_bytes);
+    for (const int chunk : promising_chunks(setup_, pass.launch, std::max(resident, 1) * gpu_.multiprocessors, planes_)) {
+      pass.launch.chunk = chunk;
+      try_out(pass, binaries[k], enqueue, best);
+    }
+  }
+  if (!setup_.tile) put_in_cache(key_, text_of(single.pass.launch) + text_of(best.pass.launch));
+  return {single.pass, best.pass};
+}
+
+}  // namespace lbm::cuda
