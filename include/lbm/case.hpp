@@ -160,6 +160,7 @@ struct Numerics {
 
 struct Case {
   std::string name;
+  std::filesystem::path file;  ///< which relative paths in `resolved` start from
   Flow flow;
   Grid grid;
   Vec3 origin{};  ///< lowest corner of the box

@@ -29,6 +29,7 @@ Case parse_case(const std::string& yaml, const std::vector<std::string>& overrid
   const std::filesystem::path folder = file.parent_path();
   Case setup;
   setup.name = file.stem().string();
+  setup.file = file;
   read_geometry(root, folder, setup);
   read_flow(root, setup);
   read_boundaries(root, setup);
