@@ -34,15 +34,19 @@ std::int64_t settling_step(const Case& setup, const Expression& factor, double t
 }  // namespace
 
 Schedule::Schedule(const Case& setup, std::int64_t last_step)
-    : last_step_(last_step),
-      row_every_(setup.output.every),
-      check_every_(std::min(row_every_, kLongestUnchecked)),
+    : setup_(setup),
+      last_step_(last_step),
       frame_every_(setup.output.fields.what.empty() ? std::nullopt : setup.output.fields.every),
       checkpoint_every_(setup.run.checkpoint_steps) {}
 
+std::int64_t Schedule::check_every(std::int64_t step) const {
+  return std::min(setup_.output.every_at(step), kLongestUnchecked);
+}
+
 std::int64_t Schedule::next_after(std::int64_t step) const {
   std::int64_t gap = last_step_ - step;
-  for (const std::int64_t every : {row_every_, check_every_, frame_every_.value_or(0), checkpoint_every_.value_or(0)}) {
+  for (const std::int64_t every :
+       {setup_.output.every_at(step), check_every(step), frame_every_.value_or(0), checkpoint_every_.value_or(0)}) {
     if (every > 0) gap = std::min(gap, every - step % every);
   }
   return step + gap;

@@ -13,9 +13,9 @@ class Schedule {
   Schedule(const Case& setup, std::int64_t last_step);
 
   std::int64_t last_step() const { return last_step_; }
-  bool has_row(std::int64_t step) const { return step % row_every_ == 0; }
+  bool has_row(std::int64_t step) const { return step % setup_.output.every_at(step) == 0; }
   /// For divergence and convergence.
-  bool has_check(std::int64_t step) const { return step % check_every_ == 0; }
+  bool has_check(std::int64_t step) const { return step % check_every(step) == 0; }
   bool has_frame(std::int64_t step) const { return frame_every_ && step % *frame_every_ == 0; }
   bool has_checkpoint(std::int64_t step) const {
     return step > 0 && checkpoint_every_ && step % *checkpoint_every_ == 0;
@@ -25,9 +25,10 @@ class Schedule {
   std::int64_t next_after(std::int64_t step) const;
 
  private:
+  std::int64_t check_every(std::int64_t step) const;
+
+  const Case& setup_;
   std::int64_t last_step_;
-  std::int64_t row_every_;
-  std::int64_t check_every_;
   std::optional<std::int64_t> frame_every_;
   std::optional<std::int64_t> checkpoint_every_;
 };
