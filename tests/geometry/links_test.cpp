@@ -197,11 +197,9 @@ class RandomScene : public testing::TestWithParam<int> {
       set_axis(setup_, a, static_cast<Kind>(pick(5)));
       setup_.faces[std::size_t{2} * a].velocity[pick(2)].formula = pick(2) == 0 ? "0.01*(x + y)" : "0.01";
     }
-    for (int added = 0, wanted = 1 + pick(3); added < wanted;) {
+    for (int tries = 2 + pick(3); tries > 0; --tries) {
       Case larger = with_random_body();
-      if (!refusal_of([&] { return Scene(larger, 1).is_solid({}); }).empty()) continue;
-      setup_ = std::move(larger);
-      ++added;
+      if (refusal_of([&] { return Scene(larger, 1).is_solid({}); }).empty()) setup_ = std::move(larger);
     }
   }
 
