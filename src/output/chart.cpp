@@ -35,6 +35,12 @@ std::string text(Point at, const std::string& words, const char* anchor, const c
                      at.y, extra, anchor, colour, escape_markup(words));
 }
 
+/// With a white rim, so that it can be read on top of data.
+std::string annotation(Point at, const std::string& words, const char* anchor) {
+  return fmt::format(R"(<g stroke="#fff" stroke-width="4" stroke-linejoin="round" paint-order="stroke">{}</g>)",
+                     text(at, words, anchor));
+}
+
 std::string segment(Point from, Point to, const std::string& colour, const char* extra = "") {
   return fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="{}"{}/>)", from.x, from.y, to.x, to.y, colour,
                      extra);
@@ -155,7 +161,7 @@ std::string draw_verticals(const std::vector<ReferenceLine>& lines, const Placed
     const double at = x.pixel(line.value);
     const bool fits_right = at + 8 + text_width(line.label) < x.to();
     svg += segment({at, top}, {at, bottom}, kMuted, kDashes) +
-           text({at + (fits_right ? 5 : -5), label_y}, line.label, fits_right ? "start" : "end");
+           annotation({at + (fits_right ? 5 : -5), label_y}, line.label, fits_right ? "start" : "end");
     label_y += 14;
   }
   return svg;
@@ -203,7 +209,7 @@ std::string to_svg(const LineChart& chart) {
   for (const ReferenceLine& line : chart.horizontal) {
     if (!y.shows(line.value)) continue;
     const double at = y.pixel(line.value);
-    svg += segment({left, at}, {right, at}, kMuted, kDashes) + text({left + 6, at - 5}, line.label, "start");
+    svg += segment({left, at}, {right, at}, kMuted, kDashes) + annotation({left + 6, at - 5}, line.label, "start");
   }
   return document(chart.width, height, chart.title, svg + draw_verticals(chart.vertical, x, top, bottom, top + 12));
 }

@@ -16,7 +16,7 @@ constexpr Colour kInk{29, 39, 51};
 constexpr Colour kBody{176, 180, 186};
 constexpr Colour kNotFinite{255, 0, 255};
 constexpr float kTextHeight = 11;
-constexpr int kMaxWidth = 920;
+constexpr int kMaxWidth = 980;
 constexpr int kMaxHeight = 640;
 constexpr int kMinSide = 110;  ///< a thinner box is stretched
 constexpr int kTop = 58;
@@ -86,7 +86,7 @@ class Plot {
         width_(static_cast<int>(std::clamp<double>(kMaxHeight * aspect_, kMinSide, kMaxWidth))),
         height_(static_cast<int>(std::clamp<double>(kMaxWidth / aspect_, kMinSide, kMaxHeight))),
         y_ticks_(round_ticks(grid.min[1], grid.max[1], std::max(3, height_ / 90))),
-        scale_ticks_(round_ticks(range_.min, range_.max, std::max(3, height_ / 90))),
+        scale_ticks_(round_ticks(range_.min, range_.max, std::max(4, height_ / 90))),
         left_(44 + static_cast<int>(widest(y_ticks_))),
         canvas_(left_ + static_cast<int>(std::max(size().x + 72 + std::max(widest(scale_ticks_), 44.0F),
                                                   letter(title_, 14).width + 16)),
@@ -259,7 +259,7 @@ std::string draw_flow(const FlowSlice& slice) {
     const Pixel drawn{u.x * plot.stretch(), -u.y};
     return (1 / drawn.length()) * drawn;
   };
-  const float separation = std::clamp(std::min(plot.size().x, plot.size().y) / 16, 11.0F, 20.0F);
+  const float separation = std::clamp(std::min(plot.size().x, plot.size().y) / 16, 14.0F, 20.0F);
   std::vector<Path> lines = trace_streamlines(direction, plot.size(), separation);
   for (Path& head : arrowheads(lines)) lines.push_back(std::move(head));
   plot.stroke_flow(std::move(lines));

@@ -57,9 +57,8 @@ std::vector<Headline> headlines_of(const RunRecord& record) {
   if (const auto mlups = reported_mlups(record)) items.push_back({"MLUPS", readable(*mlups, 3), timing_remark(record)});
   if (record.status == Status::diverged) return items;
   if (record.permeability) {
-    items.push_back(
-        {"Permeability", readable(*record.permeability),
-         fmt::format("length²; in metres, {} darcy", readable(*record.permeability / kSquareMetresPerDarcy))});
+    items.push_back({"Permeability", readable(*record.permeability),
+                     fmt::format("{} darcy, if in m²", readable(*record.permeability / kSquareMetresPerDarcy))});
   }
   if (record.porosity && (record.permeability || record.connectivity)) {
     items.push_back({"Porosity", readable(*record.porosity), connectivity_remark(record)});
@@ -79,21 +78,37 @@ std::vector<Headline> headlines_of(const RunRecord& record) {
 }
 
 void add_status(HtmlPage& page, const RunRecord& record) {
-  constexpr std::pair<Tone, const char*> kLeads[] = {{Tone::neutral, "Running."}, {Tone::good, "Finished."},
-                                                     {Tone::good, "Converged."},  {Tone::warning, "Not converged."},
-                                                     {Tone::bad, "Diverged."},    {Tone::warning, "Stopped early."}};
+  constexpr std::pair<Tone, std::string_view> kLeads[] = {{Tone::neutral, "Running"}, {Tone::good, "Finished"},
+                                                          {Tone::good, "Converged"},  {Tone::warning, "Not converged"},
+                                                          {Tone::bad, "Diverged"},    {Tone::warning, "Stopped"}};
   const auto [tone, lead] = kLeads[static_cast<int>(record.status)];
-  page.callout(tone, lead, record.message);
+  const bool repeats = record.message.starts_with(fmt::format("{} ", lead));
+  page.callout(tone, fmt::format("{}{}", lead, repeats ? "" : "."),
+               record.message.substr(repeats ? lead.size() + 1 : 0));
   for (const std::string& warning : record.warnings) page.callout(Tone::warning, "Warning.", warning);
   page.headlines(headlines_of(record));
 }
 
-/// Adds a column of the history against time, if the run recorded it.
+std::string picture_caption(const RunRecord& record) {
+  return fmt::format("Speed and streamlines{}.{}",
+                     record.grid.dimensions == 2 ? "" : " of the velocity within the plane",
+                     record.status == Status::diverged ? " Magenta marks values that are not finite." : "");
+}
+
+/// The largest finite magnitude in a column of the history; zero if there is none.
+double peak_of(const Table& history, const std::string& name) {
+  const Column* column = history.find(name);
+  if (column == nullptr) return 0;
+  double peak = 0;
+  for (const double value : column->values) peak = std::isfinite(value) ? std::max(peak, std::abs(value)) : peak;
+  return peak;
+}
+
+/// Adds a column of the history against time, if it holds anything but zeros.
 void plot(LineChart& chart, const Table& history, const std::string& name, const std::string& label = {}) {
   const Column* time = history.find("time");
   const Column* column = history.find(name);
-  if (time == nullptr || column == nullptr) return;
-  if (std::none_of(column->values.begin(), column->values.end(), [](double v) { return std::isfinite(v); })) return;
+  if (time == nullptr || peak_of(history, name) == 0) return;
   chart.x.label = "time";
   chart.series.push_back({.label = label, .x = time->values, .y = column->values});
 }
@@ -105,8 +120,7 @@ void add_figure(std::vector<Figure>& figures, const LineChart& chart, const std:
 void add_history(HtmlPage& page, const RunRecord& record) {
   if (record.history.rows() < 2) return;
   std::vector<Figure> figures;
-  LineChart convergence{.title = "Convergence",
-                        .y = {.label = "estimated remaining change of velocity", .scale = Scale::log}};
+  LineChart convergence{.title = "Convergence", .y = {.label = "remaining change of velocity", .scale = Scale::log}};
   plot(convergence, record.history, "remaining_change");
   if (record.tolerance) convergence.horizontal.push_back({*record.tolerance, "tolerance"});
   add_figure(figures, convergence);
@@ -157,10 +171,13 @@ void add_bodies(HtmlPage& page, const RunRecord& record) {
   const int dimensions = record.grid.dimensions;
   std::vector<Figure> figures;
   for (const BodyResult& body : charted(record.bodies)) {
+    const auto column = [&](int a) { return column_name(body.name, (body.coefficients ? "c" : "f") + axis_name(a)); };
+    const auto peak = [&](int a) { return peak_of(record.history, column(a)); };
     for (int a = 0; a < dimensions; ++a) {
+      if (peak(a) < 1e-7 * std::max({peak(0), peak(1), peak(2)})) continue;  // rounding error
       LineChart chart{.title = fmt::format("{}: {} along {}", body.name,
                                            body.coefficients ? "force coefficient" : "force", axis_name(a))};
-      plot(chart, record.history, column_name(body.name, (body.coefficients ? "c" : "f") + axis_name(a)));
+      plot(chart, record.history, column(a));
       if (const auto& statistics = body.coefficients ? body.coefficient_statistics : body.force_statistics) {
         chart.horizontal.push_back({statistics->mean[a], "mean"});
         if (record.average_from) chart.vertical.push_back({*record.average_from, "averaging starts"});
@@ -258,11 +275,11 @@ void add_probes(HtmlPage& page, const RunRecord& record) {
 
 void add_setup(HtmlPage& page, const RunRecord& record) {
   LabelledValues values = record.setup;
-  if (record.mass_drift) values.emplace_back("Mass drift", readable(*record.mass_drift, 2));
-  if (record.checksum) values.emplace_back("Checksum", fmt::format("{:016x}", *record.checksum));
-  if (record.resumed_from_step) values.emplace_back("Resumed from step", std::to_string(*record.resumed_from_step));
-  values.emplace_back("Version", record.provenance.version);
-  values.emplace_back("Command", record.provenance.command);
+  if (record.mass_drift) values.emplace_back("mass drift", readable(*record.mass_drift, 2));
+  if (record.checksum) values.emplace_back("checksum", fmt::format("{:016x}", *record.checksum));
+  if (record.resumed_from_step) values.emplace_back("resumed from step", std::to_string(*record.resumed_from_step));
+  values.emplace_back("version", record.provenance.version);
+  values.emplace_back("command", record.provenance.command);
   page.heading("Set-up");
   page.properties(values);
   page.list(record.notes);
@@ -277,9 +294,7 @@ std::string report_html(const RunRecord& record, const std::string& flow_png) {
                                          name_of(record.numerics.lattice), name_of(record.numerics.collision),
                                          name_of(record.precision), record.device));
   add_status(page, record);
-  if (!flow_png.empty())
-    page.picture(flow_png, record.grid.dimensions == 2 ? "Speed and streamlines."
-                                                       : "Speed, and streamlines of the velocity within the plane.");
+  if (!flow_png.empty()) page.picture(flow_png, picture_caption(record));
   add_lines(page, record);
   add_bodies(page, record);
   add_history(page, record);

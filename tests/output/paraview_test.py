@@ -1,6 +1,7 @@
 """Runs lbm, moves its output and opens that in ParaView: pvpython paraview_test.py LBM."""
 
 import math
+import os
 import signal
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from paraview import simple
 from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
 
 LBM = sys.argv[1]
+# ParaView starts MPI, whose variables would make lbm take itself for a rank.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(("OMPI_", "PMI"))}
 DX = 0.5
 DT = 0.025  # the default lattice velocity, 0.05, times DX over flow.velocity
 ORIGIN = (1, 2, 3)
@@ -67,7 +70,7 @@ class OpensInParaView(unittest.TestCase):
         folder = Path(scratch.name)
         (folder / "case.yaml").write_text(yaml)
         command = [LBM, "--case", "case.yaml", "--out", "first", "--set", "compute.device=cpu", *flags]
-        run = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+        run = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, encoding="utf-8", check=False)
         self.assertEqual(run.returncode, 0, run.stderr)
         (folder / "first").rename(folder / "moved here")
         reader = simple.OpenDataFile(str(folder / "moved here" / index))
