@@ -12,22 +12,20 @@ constexpr double kRunSecondsOnGpu = 0.04;
 constexpr double kRunSecondsOnCpu = 0.1;
 constexpr double kMemoryShare = 0.7;  // of what is free, for the rows that are open together
 
+std::int64_t own_length(const Row& row) { return std::max(row.setup().run.steps, kCheckSteps); }
+
 /// A row whose grid is in memory.
 class OpenRow {
  public:
   /// Warms up, and on a row's first opening takes its checksum and chooses the length of its runs.
   OpenRow(Row& row, const Opener& open) : row_(row), backend_(open(row.variant)) {
     row.execution = backend_->execution();
-    row.steps_taken = 0;
     const double seconds = advance(kCheckSteps);
     if (row.steps_per_run > 0) return;
     row.checksum = backend_->checksum();
     check_finite();
-    if (row.check == Check::diverged) return;
-    const std::int64_t steps = count_for(
-        row.execution.on_gpu ? kRunSecondsOnGpu : kRunSecondsOnCpu, [&](std::int64_t count) { return advance(count); },
-        kCheckSteps, seconds, row.execution.fused_steps);
-    row.steps_per_run = row.variant.length_is_given ? std::max<std::int64_t>(1, row.setup().run.steps) : steps;
+    row.steps_per_run =
+        row.variant.length_is_given ? std::max<std::int64_t>(1, row.setup().run.steps) : steps_by_time(seconds);
   }
 
   void take_sample() {
@@ -36,18 +34,42 @@ class OpenRow {
   }
 
   void check_finite() {
-    if (backend_->totals().diverged_cell) row_.check = Check::diverged;
+    if (row_.check == Check::diverged || !backend_->totals().diverged_cell) return;
+    row_.check = Check::diverged;
+    row_.diverged_by = step_;
   }
 
  private:
+  std::int64_t steps_by_time(double first_seconds) {
+    const double target = row_.execution.on_gpu ? kRunSecondsOnGpu : kRunSecondsOnCpu;
+    const Repeatable work = [&](std::int64_t steps) { return advance(steps); };
+    // One-off costs may be most of a short first run.
+    const double seconds = first_seconds < 3 * target ? work(kCheckSteps) : first_seconds;
+    return count_for(target, work, kCheckSteps, seconds, row_.execution.fused_steps);
+  }
+
+  /// Returns the seconds spent stepping.
   double advance(std::int64_t steps) {
-    const double seconds = wall_seconds([&] { backend_->advance(row_.steps_taken, steps); });
-    row_.steps_taken += steps;
+    double seconds = 0;
+    while (steps > 0) {
+      if (row_.restarts && step_ == own_length(row_)) restart();
+      const std::int64_t stretch = row_.restarts ? std::min(steps, own_length(row_) - step_) : steps;
+      seconds += wall_seconds([&] { backend_->advance(step_, stretch); });
+      step_ += stretch;
+      steps -= stretch;
+    }
     return seconds;
+  }
+
+  void restart() {
+    check_finite();
+    set_initial_state(row_.setup(), *backend_, row_.variant.placement.threads);
+    step_ = 0;
   }
 
   Row& row_;
   std::shared_ptr<Backend> backend_;
+  std::int64_t step_ = 0;
 };
 
 void time_together(std::span<Row> rows, int repeats, const Opener& open) {
@@ -77,6 +99,13 @@ std::vector<std::span<Row>> groups_that_fit(std::span<Row> rows) {
   return groups;
 }
 
+void time_all(std::span<Row> contest, int repeats, const Opener& open) {
+  const std::vector<std::span<Row>> groups = groups_that_fit(contest);
+  for (std::size_t i = 0; i + 1 < groups.size(); ++i) time_together(groups[i], repeats - repeats / 2, open);
+  time_together(groups.back(), repeats, open);
+  for (std::size_t i = groups.size() - 1; i-- > 0;) time_together(groups[i], repeats / 2, open);
+}
+
 }  // namespace
 
 std::shared_ptr<Backend> open_at_start(const Variant& variant) {
@@ -92,10 +121,12 @@ std::shared_ptr<Backend> open_at_start(const Variant& variant) {
 }
 
 void measure(std::span<Row> contest, int repeats, const Opener& open) {
-  const std::vector<std::span<Row>> groups = groups_that_fit(contest);
-  for (std::size_t i = 0; i + 1 < groups.size(); ++i) time_together(groups[i], repeats - repeats / 2, open);
-  time_together(groups.back(), repeats, open);
-  for (std::size_t i = groups.size() - 1; i-- > 0;) time_together(groups[i], repeats / 2, open);
+  time_all(contest, repeats, open);
+  // Timing can take a flow past the end of its case, and it need not hold there.
+  const auto outran_its_case = [](const Row& row) { return row.diverged_by > own_length(row); };
+  if (std::none_of(contest.begin(), contest.end(), outran_its_case)) return;
+  for (Row& row : contest) row = {.variant = row.variant, .limits = row.limits, .restarts = true};
+  time_all(contest, repeats, open);
 }
 
 }  // namespace lbm::bench

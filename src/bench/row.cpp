@@ -11,11 +11,11 @@ std::int64_t Row::bytes_per_update() const {
 }
 
 std::string Row::remarks() const {
-  if (check == Check::diverged) return fmt::format("diverged by step {}", steps_taken);
+  if (check == Check::diverged) return fmt::format("diverged by step {}", diverged_by);
   if (check == Check::disagrees) return "checksums differ";
   std::vector<std::string> remarks;
   if (too_short()) {
-    remarks.push_back(variant.length_is_given
+    remarks.push_back(variant.length_is_given || restarts
                           ? "too short"
                           : fmt::format("{} steps are too short, so {} were timed", setup().run.steps, steps_per_run));
   }

@@ -29,10 +29,11 @@ enum class Check {
 struct Row {
   Variant variant;
   Limits limits{};
+  bool restarts = false;  ///< from the initial state, between timings, whenever the case has run its length
   Execution execution{};
   Check check = Check::alone;
   std::uint64_t checksum = 0;
-  std::int64_t steps_taken = 0;  ///< since the initial state
+  std::int64_t diverged_by = 0;  ///< the step at which that was seen
   std::int64_t steps_per_run = 0;
   std::vector<double> samples{};  ///< MLUPS of each timed run; none if the figure is withheld
 

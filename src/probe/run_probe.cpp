@@ -58,7 +58,8 @@ StudyOutcome run_probe(const ProbeOptions& options) {
   const std::vector<probe::Probe> probes = probe::choose_probes(options.probes);
   const probe::Sizes sizes = probe::parse_sizes(options.sizes);
   if (options.repeats) bench::check_repeats(*options.repeats);
-  const probe::Lab lab{bench::Testbed(probe::choose_gpu(options.device), list_devices().cpu.cores), options.repeats};
+  const int threads = sizes.threads > 0 ? static_cast<int>(sizes.threads) : list_devices().cpu.cores;
+  const probe::Lab lab{bench::Testbed(probe::choose_gpu(options.device), threads), options.repeats};
   for (const probe::Probe& probe : probes) {
     const probe::MemoryNeed need = probe.memory(sizes);
     lab.require_memory(need.bytes, need.size_key);

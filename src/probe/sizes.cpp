@@ -31,6 +31,7 @@ constexpr Key kKeys[] = {
     {"jacobi.sweeps", &Sizes::jacobi_sweeps, 1, 100000, 1, "sweeps"},
     {"transpose.size", &Sizes::transpose_size, kTile, 65536, kTile, "side of the large matrix"},
     {"transpose.small", &Sizes::transpose_small, kTile, 65536, kTile, "side of the small matrix"},
+    {"compute.threads", &Sizes::threads, 0, 1024, 1, "CPU threads; 0 means all the cores allowed"},
 };
 
 void set_size(std::string_view setting, Sizes& sizes) {
@@ -40,7 +41,8 @@ void set_size(std::string_view setting, Sizes& sizes) {
     const std::string_view text = reader::trimmed(setting.substr(equals + 1));
     std::int64_t value = 0;
     const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, value).ptr != end || value < key.min || value > key.max ||
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error != std::errc{} || stop != end || value < key.min || value > key.max ||
         value % key.multiple != 0) {
       throw InputError(fmt::format("--set {}: give {} from {} to {}", setting,
                                    key.multiple > 1 ? fmt::format("a multiple of {}", key.multiple) : "a whole number",
@@ -49,7 +51,7 @@ void set_size(std::string_view setting, Sizes& sizes) {
     sizes.*key.value = value;
     return;
   }
-  throw InputError(fmt::format("--set {}: give KEY=VALUE for one of these sizes:\n{}", setting, probe_sizes_help()));
+  throw InputError(fmt::format("--set {}: give KEY=VALUE for one of these:\n{}", setting, probe_sizes_help()));
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct Sizes {
   std::int64_t jacobi_sweeps = 520;
   std::int64_t transpose_size = 8192;
   std::int64_t transpose_small = 1024;
+  std::int64_t threads = 0;  ///< 0: the cores allowed
 };
 
 /// The defaults, changed by each "KEY=VALUE". Throws InputError.

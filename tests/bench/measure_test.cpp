@@ -101,7 +101,7 @@ class FakeBackend final : public Backend {
     return step_ + variant_.setup.grid.cell_count() + (variant_.setup.compute.layout == ledger_.wrong_layout ? 1 : 0);
   }
 
-  void fill(const CellState&) override {}
+  void fill(const CellState&) override { step_ = 0; }
   void write_states(PlaneRange, std::span<const CellState>) override {}
   std::vector<BodyLoad> loads(std::int64_t) override { return {}; }
   std::vector<CellState> sample(std::span<const std::int64_t>) override { return {}; }
@@ -166,10 +166,19 @@ TEST_F(Measure, ADifferentChecksumWithholdsTheFiguresOfThatFlowAlone) {
 
 TEST_F(Measure, AFlowThatDivergesAfterItsChecksumHasNoFigure) {
   add(8, "soa");
-  ledger_.diverges_after = kCheckSteps;
+  rows_[0].variant.setup.run.steps = 100;
+  ledger_.diverges_after = 99;
   run(2);
-  EXPECT_EQ(rows_[0].check, Check::diverged);
   EXPECT_FALSE(rows_[0].has_figure());
+  EXPECT_EQ(rows_[0].remarks(), "diverged by step 100");
+}
+
+TEST_F(Measure, AFlowThatOnlyFailsPastTheEndOfItsCaseIsRestartedThere) {
+  add(8, "soa");
+  rows_[0].variant.setup.run.steps = 100;
+  ledger_.diverges_after = 100;
+  run(3);
+  EXPECT_EQ(rows_[0].samples.size(), 3);
 }
 
 TEST_F(Measure, AFailedLaunchIsAnError) {
