@@ -1,0 +1,3 @@
+lbm_add_tests(backend_tests
+  SOURCES new_layout_test.cpp queries_test.cpp reference_stepper.cpp scenario.cpp stepping_test.cpp
+  LIBRARIES lbm_backend)

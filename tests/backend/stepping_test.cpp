@@ -1,0 +1,124 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <exception>
+
+#include "backend/reference_stepper.hpp"
+#include "cpu/processor.hpp"
+#include "support/on_each_device.hpp"
+
+namespace lbm::test {
+namespace {
+
+LBM_TEST_ON_EACH_DEVICE(Stepping);
+
+constexpr int kSteps = 11;  // leaves single steps over at every depth
+
+/// Runs `check` for each number below `count`; on a GPU side by side, since most of the time goes into compiling.
+template <class Check>
+void for_each_number(int count, bool on_gpu, const Check& check) {
+#pragma omp parallel for schedule(dynamic) if (on_gpu)
+  for (int number = 0; number < count; ++number) {
+    try {
+      check(static_cast<unsigned>(number));
+    } catch (const std::exception& error) {
+      ADD_FAILURE() << "number " << number << ": " << error.what();
+    }
+  }
+}
+
+std::uint64_t checksum_after_steps(const Scenario& scenario, const Way& way) {
+  const auto slab = open(scenario, way);
+  slab->advance(0, kSteps);
+  EXPECT_FALSE(slab->totals().diverged_cell);
+  return slab->checksum();
+}
+
+void expect_matches_reference(const Scenario& scenario, const Way& way, double tolerance) {
+  SCOPED_TRACE(scenario.description());
+  const auto slab = open(scenario, way);
+  ReferenceStepper reference(scenario);
+  EXPECT_LT(largest_difference(all_states(*slab, scenario.problem.grid), reference.states()), tolerance);
+  slab->advance(0, 5);
+  reference.advance(5);
+  EXPECT_LT(largest_difference(all_states(*slab, scenario.problem.grid), reference.states()), tolerance);
+  const std::vector<BodyLoad> loads = slab->loads(5), expected = reference.loads();
+  for (std::size_t body = 0; body < expected.size(); ++body) {
+    for (int a = 0; a < 3; ++a) {
+      EXPECT_NEAR(loads[body].force[a], expected[body].force[a], 1e3 * tolerance);
+      EXPECT_NEAR(loads[body].torque[a], expected[body].torque[a], 1e5 * tolerance);
+    }
+  }
+}
+
+TEST_P(Stepping, MatchesTheReferenceStepperWithEveryBoundaryKind) {
+  for_each_number(36, on_gpu(), [](unsigned seed) {
+    const Way way{on_gpu(), "soa", 2, 1, Tile{32, 4, 8}};
+    expect_matches_reference(random_scenario(seed, Precision::fp64), way, 1e-14);
+    if (seed < 12) expect_matches_reference(random_scenario(seed, Precision::fp32), way, 1e-7);
+    if (seed < 3) expect_matches_reference(random_scenario(seed, Precision::fp16), way, 2e-4);
+  });
+}
+
+TEST_P(Stepping, GivesTheSameBitsHoweverItIsExecuted) {
+  for_each_number(on_gpu() ? 36 : 180, on_gpu(), [](unsigned number) {
+    const Scenario scenario = random_scenario(100 + number, static_cast<Precision>(number / 3 % 3));
+    SCOPED_TRACE(testing::Message() << "number " << number << ": " << scenario.description());
+    const int deep = scenario.problem.grid.dimensions == 2 ? 7 : 4;
+    const std::uint64_t expected = checksum_after_steps(scenario, {on_gpu()});
+    EXPECT_EQ(checksum_after_steps(scenario, {on_gpu(), "soa", 3, 2, Tile{32, 3, 5}}), expected);
+    EXPECT_EQ(checksum_after_steps(scenario, {on_gpu(), "aos", 2, 3, Tile{64, 2, 100}, true}), expected);
+    EXPECT_EQ(checksum_after_steps(scenario, {on_gpu(), "aosoa", deep, 1, Tile{32, 1, 3}}), expected);
+    if (on_gpu()) return;
+    EXPECT_EQ(checksum_after_steps(scenario, {false, "soa", deep, 7, std::nullopt, true}), expected);
+    EXPECT_EQ(checksum_after_steps(scenario, {false, "aosoa", 1, 2, Tile{32, 2, 2}}), expected);
+  });
+}
+
+TEST_P(Stepping, HandlesAnyPeriodicSize) {
+  const std::pair<LatticeKind, CellIndex> grids[] = {{LatticeKind::d3q19, {250, 37, 3}}, {LatticeKind::d2q9, {33, 31, 1}},
+                                                     {LatticeKind::d3q19, {5, 3, 2}},    {LatticeKind::d2q9, {16, 70000, 1}},
+                                                     {LatticeKind::d3q27, {1, 1, 9}},    {LatticeKind::d2q9, {9000, 1, 1}}};
+  for_each_number(18, on_gpu(), [&](unsigned number) {
+    const auto& [lattice, cells] = grids[number / 3];
+    const Scenario scenario = periodic_wave(lattice, cells, Collision::trt, Precision::fp32);
+    SCOPED_TRACE(scenario.description());
+    const char* const layout = std::array{"soa", "aos", "aosoa"}[number % 3];
+    const auto single = open(scenario, Way{on_gpu()}), fused = open(scenario, Way{on_gpu(), layout, 3, 2});
+    const auto on_cpu = open(scenario, Way{});
+    for (Slab* slab : {single.get(), fused.get(), on_cpu.get()}) slab->advance(0, kSteps);
+    EXPECT_EQ(fused->execution().fused_steps, std::min<std::int64_t>(3, scenario.problem.grid.planes()));
+    EXPECT_EQ(fused->checksum(), single->checksum());
+    EXPECT_EQ(fused->totals().fluid_cells, cells[0] * cells[1] * cells[2]);
+    const Grid& grid = scenario.problem.grid;
+    EXPECT_LT(largest_difference(all_states(*fused, grid), all_states(*on_cpu, grid)), 1e-7);
+  });
+}
+
+TEST(Stepping, TheChecksumTellsFlowsApart) {
+  const Scenario scenario = periodic_wave(LatticeKind::d2q9, {8, 8, 1}, Collision::bgk, Precision::fp32);
+  Scenario swapped = scenario;
+  std::swap(swapped.initial[1], swapped.initial[2]);
+  EXPECT_NE(open(scenario, Way{})->checksum(), open(swapped, Way{})->checksum());
+}
+
+TEST(Stepping, EveryInstructionSetAgrees) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    for (const Precision precision : {Precision::fp16, Precision::fp32, Precision::fp64}) {
+      const Scenario scenario = random_scenario(seed, precision);
+      const Way fused{false, "aosoa", 3, 2, Tile{32, 3, 5}};
+      const std::uint64_t widest = checksum_after_steps(scenario, {});
+      for (const cpu::InstructionSet* set : cpu::supported_instruction_sets()) {
+        SCOPED_TRACE(scenario.description() + ", " + set->name);
+        setenv("LBM_INSTRUCTION_SET", set->name, 1);
+        const bool has_fma = set != &cpu::kBaseline;
+        EXPECT_EQ(checksum_after_steps(scenario, fused), has_fma ? widest : checksum_after_steps(scenario, {}));
+        if (!has_fma && precision == Precision::fp64) expect_matches_reference(scenario, fused, 1e-14);
+      }
+      unsetenv("LBM_INSTRUCTION_SET");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lbm::test
