@@ -1,25 +1,6 @@
 add_executable(lbm command_line.cpp console.cpp main.cpp)
-target_link_libraries(lbm PRIVATE lbm_run CLI11::CLI11 fmt::fmt)
+target_link_libraries(lbm PRIVATE lbm_bench lbm_probe lbm_run CLI11::CLI11 fmt::fmt)
 target_compile_definitions(lbm PRIVATE LBM_SOURCE_CASES="${PROJECT_SOURCE_DIR}/cases")
 set_target_properties(lbm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # It runs once, and takes twice as long to compile when optimised.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
-
-# TEMPORARY BEGIN
-if(TARGET lbm_mpi)
-  target_link_libraries(lbm PRIVATE lbm_mpi)
-endif()
-set(missing "#include \"lbm/probe.hpp\"\n#include \"lbm/errors.hpp\"\nnamespace lbm {\n")
-if(TARGET lbm_bench AND EXISTS ${PROJECT_SOURCE_DIR}/src/bench/CMakeLists.txt)
-  target_link_libraries(lbm PRIVATE lbm_bench)
-else()
-  string(APPEND missing "StudyOutcome run_bench(const BenchOptions&) { throw SystemError(\"not built\"); }\n")
-endif()
-if(TARGET lbm_probe)
-  target_link_libraries(lbm PRIVATE lbm_probe)
-else()
-  string(APPEND missing "StudyOutcome run_probe(const ProbeOptions&) { throw SystemError(\"not built\"); }\nstd::string probe_sizes_help() { return {}; }\n")
-endif()
-file(GENERATE OUTPUT missing.cpp CONTENT "${missing}}\n")
-target_sources(lbm PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/missing.cpp)
-# TEMPORARY END

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -77,6 +78,8 @@ int with_errors_reported(Job job) noexcept {
 int main(int argc, char** argv) {
   using namespace lbm::app;
   const auto started = std::chrono::steady_clock::now();
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past a quota then fails with a message
+  std::signal(SIGPIPE, SIG_IGN);  // a run outlives the reader of its log
   return with_errors_reported([&] {
     lbm::Ranks ranks(argc, argv);
     if (!ranks.is_leader()) return ranks.serve();

@@ -61,7 +61,7 @@ TEST(CommandLine, KeepsResultsUnlessOverwritingAndThenOnlyReplacesItsOwn) {
               Exits(2));
   EXPECT_THAT(job.run({"--check"}), Exits(0));
   for (const auto& [name, contents] : before)
-    EXPECT_TRUE(name.starts_with(".") || contents_of(job.out(name)) == contents) << name;
+    EXPECT_TRUE(name == "lbm-files.txt" || contents_of(job.out(name)) == contents) << name;
 
   job.finish({"run.until=7 steps"});
   EXPECT_EQ(job.files("frames").size(), 1U);

@@ -219,6 +219,8 @@ struct FailingWrite {
   Arguments overrides;  ///< make it the first file to pass its own size
 };
 
+std::ostream& operator<<(std::ostream& stream, const FailingWrite& write) { return stream << write.file; }
+
 class FullDisk : public testing::TestWithParam<FailingWrite> {};
 
 TEST_P(FullDisk, LosesNothingAndCanBeResumed) {

@@ -15,7 +15,7 @@ Case box_case(const std::vector<std::string>& overrides) {
   return parse_case(R"yaml(
 flow: {reynolds: 50, length: 1, velocity: 2, density: 3}
 domain: {origin: [1, 2, 3], size: [1, 0.75, 0.5], resolution: 16}
-compute: {precision: fp64, threads: 2}
+compute: {precision: fp64, threads: 1}
 run: {until: 30 steps}
 )yaml",
                     overrides);
@@ -24,7 +24,7 @@ run: {until: 30 steps}
 PointValue value_at(Simulation& flow, const Vec3& point) { return flow.values_at({point}).front(); }
 
 TEST(Simulation, StartsFromFormulasWhicheverAxesTheyUse) {
-  Simulation flow(box_case({"initial={velocity: [x, \"y*z/10\", 0.25], pressure: \"z - x\"}"}));
+  Simulation flow(box_case({"compute.threads=3", "initial={velocity: [x, \"y*z/10\", 0.25], pressure: \"z - x\"}"}));
   const Grid& grid = flow.setup().grid;
   const Fields fields = flow.fields({2, 5});
   ASSERT_EQ(std::ssize(fields.pressure), 3 * grid.plane_cells());
@@ -94,7 +94,7 @@ TEST(Interpolation, IsExactForAQuadraticOnABodysSurface) {
     EXPECT_NEAR(value_at(flow, point).pressure, point[0] * point[0] - point[1] * point[2] + 5, 1e-9);
   }
   EXPECT_NEAR(value_at(flow, {1.71, 2.38, 3.26}).velocity[0], 1, 1e-9);
-  EXPECT_EQ(value_at(flow, {1.31, 2.375, 3.25}).velocity[0], 0);
+  EXPECT_EQ(value_at(flow, {1.33, 2.35, 3.22}).velocity[0], 0);
   EXPECT_EQ(value_at(flow, {1.5, 2.375, 3.25}).velocity[0], 0);
 }
 

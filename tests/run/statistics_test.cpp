@@ -20,13 +20,13 @@ TEST(Statistics, TheIntervalCoversTheMeanOfACorrelatedSeries95TimesIn100) {
   std::mt19937 random(1);
   std::normal_distribution noise;
   int covered = 0;
-  for (int trial = 0; trial < 400; ++trial) {
+  for (int trial = 0; trial < 2000; ++trial) {
     std::vector<double> values{0};
     while (values.size() < 2000) values.push_back(0.9 * values.back() + noise(random));
     const SeriesStatistics result = statistics_of(values);
     covered += std::abs(result.mean) < result.confidence.value_or(0) ? 1 : 0;
   }
-  EXPECT_NEAR(covered, 380, 14);
+  EXPECT_NEAR(covered / 2000.0, 0.95, 0.02);
 }
 
 template <class Signal>
