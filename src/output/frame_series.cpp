@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "lbm/errors.hpp"
 #include "output/escape.hpp"
 
 namespace lbm {
@@ -82,8 +83,12 @@ void FrameSeries::resume_after(std::int64_t step) {
     if (!frame_step) continue;
     if (*frame_step > step) {
       later.push_back(name);
-    } else {
+      continue;
+    }
+    try {
       entries_[*frame_step] = index_entry(FrameReader(folder_.path() / name).header(), name);
+    } catch (const InputError&) {
+      // A frame damaged since it was written stays on disk, unlisted, and does not hold up the run.
     }
   }
   index_lags_ = true;

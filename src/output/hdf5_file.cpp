@@ -4,6 +4,11 @@
 
 #include "lbm/errors.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+// HDF5 leaks a file that it fails to close, as on a full disk.
+extern "C" [[gnu::weak]] const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+#endif
+
 namespace lbm::hdf5 {
 namespace {
 

@@ -292,6 +292,8 @@ TEST_F(Files, ResumingDropsLaterFramesAndRebuildsTheSameIndex) {
   EXPECT_THAT(index,
               AllOf(HasSubstr(R"(Dimensions="2 3 4 3")"), HasSubstr(">3.5 2.5 1.5<"), HasSubstr(R"(Value="0.5")")));
   write_frame(series, 10);
+  write_frame(series, 3);
+  fs::resize_file(out_ / frame_file(3), 100);
 
   FrameSeries resumed(folder, {});
   resumed.resume_after(5);
