@@ -132,6 +132,7 @@ void Console::outcome(const RunOutcome& outcome) {
   const Status status = outcome.record.status;
   say(status == Status::finished || status == Status::converged ? stdout : stderr,
       "\n" + outcome.record.message + "\n");
+  if (outcome.untouched) return;
   LabelledValues rows = results_of(outcome.record);
   rows.emplace_back("report", (outcome.folder / "report.html").string());
   const std::filesystem::path index = outcome.folder / "run.xmf2";

@@ -48,7 +48,8 @@ class Listener {
 struct RunOutcome {
   std::filesystem::path folder;
   RunRecord record;
-  /// The run to resume had ended before, and nothing was touched. The record has only its status, message and steps.
+  /// Nothing was written, since the run to resume had ended before or a signal came before the first step. The record
+  /// has only its status, message and steps.
   bool untouched = false;
 };
 

@@ -140,8 +140,8 @@ std::optional<std::int64_t> Restart::load(Backend& backend, Monitor& monitor) {
   });
   newest_ = candidates_.back();
   monitor.restore(state);
-  if (setup_.output.average_from.value_or(state.step + 1) + setup_.output.every <= state.step + 1 &&
-      !monitor.has_means()) {
+  const std::int64_t last_row = state.step - state.step % setup_.output.every;
+  if (setup_.output.average_from && *setup_.output.average_from <= last_row && !monitor.has_means()) {
     warn_(fmt::format("the checkpoint has no means from this output.average_from, so they start after {}",
                       describe_step(setup_, state.step)));
   }

@@ -59,6 +59,21 @@ RunRecord record_of(const Case& setup, const Restart::Ending& ending) {
   return record;
 }
 
+RunRecord stopped_early() {
+  RunRecord record;
+  record.status = Status::stopped;
+  record.message = "Stopped by a signal before the first step. Nothing was written.";
+  return record;
+}
+
+/// Sets the state, from a checkpoint if the folder has one to go on from.
+void start(const PreparedCase& prepared, Restart& restart, Backend& backend, Monitor& monitor, RunRecord& record) {
+  record_execution(backend.execution(), record);
+  record.resumed_from_step = restart.load(backend, monitor);
+  record.steps = record.resumed_from_step.value_or(0);
+  if (!record.resumed_from_step) set_initial_state(prepared.setup, backend, prepared.placement.threads);
+}
+
 }  // namespace
 
 const char* version() { return LBM_VERSION; }
@@ -68,6 +83,9 @@ RunOutcome run_case(const Case& setup, const RunOptions& options, Listener* list
   Listener& audience = listener != nullptr ? *listener : nobody;
   OutputFolder folder(folder_of(setup, options), mode_of(options.existing),
                       [plan = run_files(setup)](const std::string& name) { return name == kResumeFile || plan(name); });
+  std::optional<StopSignals> signals;
+  if (options.stop_on_signals) signals.emplace();
+  const auto is_stopped = [&] { return signals && signals->received() != nullptr; };
   const PreparedCase prepared(setup);
   const Schedule schedule(setup, prepared.scene.survey().no_connected_path ? 0 : setup.run.steps);
 
@@ -81,21 +99,15 @@ RunOutcome run_case(const Case& setup, const RunOptions& options, Listener* list
   RunRecord record = announce(prepared, options, audience);
   Monitor monitor(setup, prepared.scene);
 
-  // A batch system's warning may come while the kernels are being built.
-  std::optional<StopSignals> signals;
-  if (options.stop_on_signals) signals.emplace();
+  if (is_stopped()) return {folder.path(), stopped_early(), true};
   const std::unique_ptr<Backend> backend = open_backend(setup, prepared.scene, prepared.placement);
-  record_execution(backend->execution(), record);
-  record.resumed_from_step = restart.load(*backend, monitor);
-  record.steps = record.resumed_from_step.value_or(0);
+  start(prepared, restart, *backend, monitor, record);
   record.warnings.insert(record.warnings.end(), restart_warnings.begin(), restart_warnings.end());
-  if (record.resumed_from_step) {
-    audience.note("resuming from " + describe_step(setup, record.steps));
-  } else {
-    if (options.existing == ExistingResults::resume)
-      audience.note("there is no checkpoint yet, so the run starts afresh");
-    set_initial_state(setup, *backend, prepared.placement.threads);
+  if (options.existing == ExistingResults::resume) {
+    audience.note(record.resumed_from_step ? "resuming from " + describe_step(setup, record.steps)
+                                           : "there is no checkpoint yet, so the run starts afresh");
   }
+  if (is_stopped()) return {folder.path(), stopped_early(), true};
 
   folder.begin();
   restart.mark({Status::running, record.steps});

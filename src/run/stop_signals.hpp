@@ -5,7 +5,8 @@
 
 namespace lbm {
 
-/// While one exists, SIGINT, SIGTERM and SIGUSR1 ask the run to save and stop. A second SIGINT ends the process.
+/// While one exists, SIGINT, SIGTERM and SIGUSR1 ask the run to save and stop.
+/// Another SIGINT two seconds later ends the process.
 class StopSignals {
  public:
   StopSignals();

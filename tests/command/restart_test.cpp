@@ -147,6 +147,29 @@ TEST_F(Resuming, NeverStartsAfreshOverLostCheckpoints) {
   EXPECT_EQ(job.summary()["steps"], 500);
 }
 
+TEST(Extending, ALargeRunWithoutACheckpointIsRefusedAndKept) {
+  const Job job = Job::example("cases/box.yaml");
+  job.finish({"domain.resolution=100", "run.until=1 steps"});
+  const auto before = job.files();
+  const Exit exit = job.run(kResume + with({"domain.resolution=100", "run.until=2 steps"}));
+  EXPECT_THAT(exit, Exits(2));
+  EXPECT_THAT(exit.err, HasSubstr("initial.from"));
+  EXPECT_TRUE(job.files() == before);
+}
+
+TEST(Extending, ADivergedRunGoesOnOnlyToAnEarlierEnd) {
+  const Job job(kSmallCavity);
+  const Arguments unstable =
+      kResume + with({"flow.reynolds=1e5", "numerics.collision=bgk", "run={until: 9000 steps, checkpoint: 50 steps}"});
+  ASSERT_THAT(job.run(unstable), Exits(3));
+  const auto before = job.files();
+  EXPECT_THAT(job.run(unstable), Exits(3));
+  EXPECT_TRUE(job.files() == before);
+  const int last_saved = std::stoi(names_in(job, "checkpoints").back().substr(5));
+  EXPECT_THAT(job.run(unstable + with({fmt::format("run.until={} steps", last_saved)})), Exits(0));
+  EXPECT_TRUE(std::filesystem::exists(job.frame(last_saved)));
+}
+
 TEST_F(Resuming, AfterEachSignalMissesAndDoublesNoRow) {
   for (const int signal : {SIGTERM, SIGINT, SIGUSR1}) {
     std::filesystem::remove(job.out("summary.json"));

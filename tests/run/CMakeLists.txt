@@ -1,6 +1,7 @@
 lbm_add_tests(
   run_tests
-  SOURCES background_worker_test.cpp convergence_test.cpp schedule_test.cpp simulation_test.cpp statistics_test.cpp
+  SOURCES background_worker_test.cpp convergence_test.cpp flow_slice_test.cpp schedule_test.cpp
+          simulation_test.cpp statistics_test.cpp
   LIBRARIES lbm_run)
 set_target_properties(run_tests PROPERTIES UNITY_BUILD ON)
 

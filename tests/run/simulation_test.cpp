@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <csignal>
 
 #include "lbm/errors.hpp"
 #include "lbm/run.hpp"
@@ -54,6 +55,23 @@ TEST(Simulation, StepsLikeARunAndWritesFrames) {
   EXPECT_THROW(flow.advance(-1), InputError);
   EXPECT_THROW(flow.fields({0, 9}), InputError);
   EXPECT_THROW(value_at(flow, {0, 2, 3}), InputError);
+}
+
+TEST(RunCase, ASignalDuringSetUpOverwritesNothing) {
+  struct Impatient : Listener {
+    void set_up(const LabelledValues& /*values*/) override {
+      std::raise(SIGINT);
+      std::raise(SIGINT);
+    }
+  } user;
+  const test::ScratchFolder scratch;
+  RunOptions options;
+  options.out = scratch.path();
+  options.existing = ExistingResults::overwrite;
+  options.stop_on_signals = true;
+  EXPECT_EQ(run_case(box_case({}), options).record.status, Status::finished);
+  EXPECT_EQ(run_case(box_case({}), options, &user).record.status, Status::stopped);
+  EXPECT_THAT(test::contents_of(scratch / "summary.json"), testing::HasSubstr("finished"));
 }
 
 TEST(Simulation, ThrowsWhenItDiverges) {
