@@ -68,13 +68,14 @@ Work empty_launch(const Testbed& bed) {
   };
 }
 
-double median_seconds(const Testbed& bed, const Work& work, double seconds_per_sample) {
+/// A limit is the best that was seen, since a disturbance only ever adds time.
+double best_seconds(const Testbed& bed, const Work& work, double seconds_per_sample) {
   const Repeatable repeat = [&](std::int64_t count) { return bed.seconds(work, count); };
   repeat(1);
   const std::int64_t count = count_for(seconds_per_sample, repeat, 1, repeat(1));
   std::vector<double> samples(7);
   for (double& sample : samples) sample = repeat(count) / static_cast<double>(count);
-  return spread_of(samples).median;
+  return spread_of(samples).min;
 }
 
 }  // namespace
@@ -107,9 +108,9 @@ std::int64_t bytes_beyond_cache(const Testbed& bed) {
 Limits measure_limits(const Testbed& bed) {
   const PlainCopy copy(bed, bytes_beyond_cache(bed));
   if (!copy.verify()) throw SystemError("a plain copy on " + bed.info().name + " came out wrong");
-  return {.copy_gb_per_s = static_cast<double>(copy.bytes_moved()) / median_seconds(bed, copy.work(), 0.03) / 1e9,
+  return {.copy_gb_per_s = static_cast<double>(copy.bytes_moved()) / best_seconds(bed, copy.work(), 0.03) / 1e9,
           .copy_method = copy.method(),
-          .launch_seconds = median_seconds(bed, empty_launch(bed), 0.005)};
+          .launch_seconds = best_seconds(bed, empty_launch(bed), 0.005)};
 }
 
 }  // namespace lbm::bench

@@ -71,7 +71,7 @@ std::vector<NamedFigure> speed_charts(std::span<const Curve> curves) {
   std::vector<NamedFigure> charts;
   LineChart ratios{.title = "SoA over AoS",
                    .x = {"cells", Scale::log},
-                   .y = {.label = "ratio of speeds", .min = 0},
+                   .y = {"ratio of speeds", Scale::log},
                    .horizontal = {{1, "equal"}, {2, "twice"}}};
   BarChart bars{.title = "Speed", .value_label = "MLUPS", .width = 900};
   std::vector<double> bar_caps;
@@ -82,7 +82,8 @@ std::vector<NamedFigure> speed_charts(std::span<const Curve> curves) {
       continue;
     }
     charts.push_back({fmt::format("speed-{}", charts.size() + 1),
-                      {to_svg(speed_against_size(curve)), "Grids to the left of the cache line fit in cache."}});
+                      {to_svg(speed_against_size(curve)),
+                       "Grids to the left of the vertical line fit in cache. Whiskers span all repeats."}});
     Series series = ratio_against_size(curve);
     if (!series.x.empty()) ratios.series.push_back(std::move(series));
   }

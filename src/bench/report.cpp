@@ -106,7 +106,7 @@ std::string describe_limits(const Limits& limits) {
                      limits.copy_method, readable_seconds(limits.launch_seconds));
 }
 
-/// The largest grid of the last lattice.
+/// The largest grid, in 3D if there is one.
 const Row& most_telling(std::span<const Row> rows) {
   return *std::max_element(rows.begin(), rows.end(), [](const Row& a, const Row& b) {
     return std::pair(a.setup().grid.dimensions, a.cells()) < std::pair(b.setup().grid.dimensions, b.cells());
@@ -149,6 +149,21 @@ bool any_is(std::span<const Row> rows, Check check) {
   return std::any_of(rows.begin(), rows.end(), [=](const Row& row) { return row.check == check; });
 }
 
+std::vector<std::string> with_warnings(std::vector<std::string> warnings, std::span<const Row> rows) {
+  const auto noisy_rows =
+      std::count_if(rows.begin(), rows.end(), [](const Row& row) { return row.mlups().is_noisy(); });
+  if (4 * noisy_rows > std::ssize(rows)) warnings.emplace_back(kNoiseWarning);
+  if (any_is(rows, Check::diverged)) {
+    warnings.emplace_back(
+        "A flow diverged, so its row has no figure. Raise domain.resolution or lower the Reynolds number.");
+  }
+  if (any_is(rows, Check::disagrees)) {
+    warnings.emplace_back(
+        "Rows that must give the same bits do not, so they have no figures. That is a fault in lbm or the device.");
+  }
+  return warnings;
+}
+
 }  // namespace
 
 StudyOutcome report(std::span<const Row> rows, const std::vector<std::string>& notes, const BedOf& bed_of,
@@ -162,19 +177,11 @@ StudyOutcome report(std::span<const Row> rows, const std::vector<std::string>& n
   folder.write_data(header_of(first, bed, verdict), records);
 
   StudyOutcome outcome{.text = {}, .diverged = any_is(rows, Check::diverged), .wrong = any_is(rows, Check::disagrees)};
-  std::vector<std::string> warnings = notes;
-  if (outcome.diverged) {
-    warnings.emplace_back(
-        "A flow diverged, so its row has no figure. Lower flow.reynolds or use collision: regularized.");
-  }
-  if (outcome.wrong) {
-    warnings.emplace_back(
-        "Rows that must give the same bits do not, so they have no figures. That is a fault in lbm or the device.");
-  }
+  const std::vector<std::string> warnings = with_warnings(notes, rows);
 
   HtmlPage page("Benchmark", bed.info().name);
   page.callout(Tone::neutral, "Verdict.", verdict.answer);
-  for (const std::string& warning : warnings) page.callout(Tone::warning, "Incomplete.", warning);
+  for (const std::string& warning : warnings) page.callout(Tone::warning, "Warning.", warning);
   if (!verdict.details.empty()) page.list(verdict.details);
   add_measurements(page, rows, curves, folder);
   page.heading("Machine");

@@ -21,6 +21,7 @@ std::string Row::remarks() const {
   }
   if (cache_resident()) remarks.emplace_back("cache-resident");
   if (launch_bound()) remarks.emplace_back("launch-bound");
+  if (mlups().is_noisy()) remarks.emplace_back("noisy");
   return reader::joined(remarks);
 }
 

@@ -30,7 +30,9 @@ Ratio ratio_of(std::span<const double> a, std::span<const double> b) {
   std::vector<double> by_round(std::min(a.size(), b.size()));
   for (std::size_t i = 0; i < by_round.size(); ++i) by_round[i] = a[i] / b[i];
   const Spread spread = spread_of(by_round);
-  return {spread_of(a).median / spread_of(b).median, spread.min, spread.max};
+  const auto rounds = static_cast<double>(by_round.size());
+  return {spread_of(a).median / spread_of(b).median, spread.min, spread.max,
+          rounds > 1 ? 2 * spread.deviation / std::sqrt(rounds) : INFINITY};
 }
 
 double wall_seconds(const std::function<void()>& work) {

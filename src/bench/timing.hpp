@@ -11,13 +11,21 @@ namespace lbm::bench {
 struct Spread {
   double median, min, max, mean;
   double deviation;  ///< the sample standard deviation; zero for one measurement
+
+  /// Too wide for an idle device.
+  bool is_noisy() const { return max > 1.5 * min; }
 };
+
+constexpr const char* kNoiseWarning =
+    "Many runs differ from their repeats by over 50%, so other work was probably using the device. Run this again when "
+    "it is idle.";
 
 Spread spread_of(std::span<const double> samples);
 
 /// median(a) / median(b), with the range of a[i] / b[i], which were measured in the same round.
 struct Ratio {
   double value, min, max;
+  double error;  ///< two standard errors of the mean of those; infinite for one round
 };
 
 Ratio ratio_of(std::span<const double> a, std::span<const double> b);

@@ -42,6 +42,12 @@ const char* against_two(const Ratio& ratio) {
   return "The repeats fall on both sides of 2, so they do not settle whether it is twice as fast.";
 }
 
+const char* context_of(const Row& row) {
+  if (row.cache_resident()) return " This grid fits in cache, so it says nothing of main memory.";
+  const bool like_claim = row.setup().grid.dimensions == 3 && row.execution.fused_steps == 1;
+  return like_claim ? " FluidX3D reports +229% on a GPU at 256³, streaming in place." : "";
+}
+
 std::string answer_for(const Curve& curve, const Duel& duel) {
   return fmt::format(
       "At {} ({}), SoA runs at {:.2f} times the speed of AoS ({:+.0f}%; {:.2f} to {:.2f} over the repeats): {} against "
@@ -49,7 +55,7 @@ std::string answer_for(const Curve& curve, const Duel& duel) {
       "MLUPS. {}{}",
       duel.size(), curve.name, duel.ratio.value, 100 * (duel.ratio.value - 1), duel.ratio.min, duel.ratio.max,
       figure_text(duel.soa->mlups().median), figure_text(duel.aos->mlups().median), against_two(duel.ratio),
-      duel.soa->cache_resident() ? " This grid fits in cache, so it says nothing of main memory." : "");
+      context_of(*duel.soa));
 }
 
 /// Why the layouts tie here.

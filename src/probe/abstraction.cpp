@@ -78,9 +78,10 @@ class Grids {
 std::string policy_cost(const Comparison& comparison, const std::string& verb) {
   constexpr double kAllowed = 1.02;
   const bench::Ratio ratio = bench::ratio_of(comparison[verb + "_policy"].samples, comparison[verb + "_raw"].samples);
-  const char* const judgement = ratio.value <= kAllowed ? "it costs under 2%"
-                                : ratio.min <= kAllowed ? "the rounds scatter too much to settle 2%; raise --repeats"
-                                                        : "it costs over 2%";
+  const char* const judgement = ratio.value + ratio.error <= kAllowed ? "it costs under 2%"
+                                : ratio.value - ratio.error <= kAllowed
+                                    ? "the rounds scatter too much to settle 2%; raise --repeats"
+                                    : "it costs over 2%";
   return fmt::format("To {}, the policy takes {:.3f} times as long as raw arrays ({:.3f} to {:.3f} by round): {}.",
                      verb, ratio.value, ratio.min, ratio.max, judgement);
 }

@@ -22,7 +22,7 @@ bool Comparison::verified() const {
 }
 
 std::string Comparison::times_as_long(const std::string& variant, const std::string& other) const {
-  return fmt::format("{:.2f} times as long as", (*this)[variant].seconds().mean / (*this)[other].seconds().mean);
+  return bench::figure_text((*this)[variant].seconds().mean / (*this)[other].seconds().mean) + " times as long as";
 }
 
 Comparison Lab::compare(const bench::Extent& size, std::vector<Variant> variants) const {

@@ -58,7 +58,7 @@ Probe fields_probe() {
       "fields", "What does it cost to carry fields that a kernel does not use?",
       "Each cell of a square grid has three doubles, and one is updated. Memory moves in sectors or cache lines, so "
       "AoS drags the other two along: three times the traffic. Threads that run along columns also land a whole row "
-      "apart. A small grid stays in cache, where little is left to save.",
+      "apart. A small grid stays in cache, and is done in little more than the time of a launch.",
       [](const Sizes& sizes) {
         const std::int64_t side = std::max(sizes.fields_size, sizes.fields_small);
         return MemoryNeed{side * side * FieldGrid::kComponents * std::int64_t{sizeof(double)},

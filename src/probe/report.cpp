@@ -88,19 +88,26 @@ void add_section(HtmlPage& page, const Findings& findings, bench::StudyFolder& f
 StudyOutcome report(const std::vector<Findings>& all, const Testbed& bed, bench::StudyFolder& folder) {
   StudyOutcome outcome;
   std::vector<bench::Record> records;
+  std::size_t noisy_results = 0;
   for (const Findings& findings : all) {
     outcome.text += fmt::format("{}: {}\n{}", findings.probe.name, findings.probe.question, table_of(findings).str());
     for (const Comparison& comparison : findings.comparisons) {
       outcome.text += bench::wrapped(bench::readable_extent(comparison.size) + ": " + finding_of(comparison));
       outcome.wrong = outcome.wrong || !comparison.verified();
-      for (const Result& result : comparison.results)
+      for (const Result& result : comparison.results) {
         records.push_back(record_of(findings.probe, comparison, result, bed));
+        if (result.seconds().is_noisy()) ++noisy_results;
+      }
     }
     outcome.text += '\n';
   }
   folder.write_data(bench::machine_record(bed), records);
 
   HtmlPage page("Memory probes", bed.info().name);
+  if (4 * noisy_results > records.size()) {
+    page.callout(Tone::warning, "Warning.", bench::kNoiseWarning);
+    outcome.text += bench::wrapped(bench::kNoiseWarning) + '\n';
+  }
   page.paragraph(kUnits);
   for (const Findings& findings : all) add_section(page, findings, folder);
   page.heading("Machine");

@@ -42,8 +42,7 @@ void set_size(std::string_view setting, Sizes& sizes) {
     std::int64_t value = 0;
     const char* const end = text.data() + text.size();
     const auto [stop, error] = std::from_chars(text.data(), end, value);
-    if (error != std::errc{} || stop != end || value < key.min || value > key.max ||
-        value % key.multiple != 0) {
+    if (error != std::errc{} || stop != end || value < key.min || value > key.max || value % key.multiple != 0) {
       throw InputError(fmt::format("--set {}: give {} from {} to {}", setting,
                                    key.multiple > 1 ? fmt::format("a multiple of {}", key.multiple) : "a whole number",
                                    key.min, key.max));

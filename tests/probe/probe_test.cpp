@@ -30,9 +30,9 @@ class Probes : public testing::Test {
     options_.device = "cpu";
     options_.repeats = 2;
     // None fills whole blocks of threads, and the plate is wider than one.
-    options_.sizes = {"fields.size=101",   "fields.small=3",     "abstraction.nx=7",
-                      "abstraction.ny=33", "abstraction.nz=5",   "jacobi.sweeps=41",
-                      "jacobi.size=37",    "transpose.size=160", "transpose.small=32", "compute.threads=1"};
+    options_.sizes = {"fields.size=101",    "fields.small=3",   "abstraction.nx=7", "abstraction.ny=33",
+                      "abstraction.nz=5",   "jacobi.sweeps=41", "jacobi.size=37",   "transpose.size=160",
+                      "transpose.small=32", "compute.threads=1"};
   }
 
   void expect_every_variant_to_verify() {
