@@ -73,7 +73,7 @@ std::vector<NamedFigure> speed_charts(std::span<const Curve> curves) {
                    .x = {"cells", Scale::log},
                    .y = {"ratio of speeds", Scale::log},
                    .horizontal = {{1, "equal"}, {2, "twice"}}};
-  BarChart bars{.title = "Speed", .value_label = "MLUPS", .width = 900};
+  BarChart bars{.title = "Speed of each case", .value_label = "MLUPS", .width = 900};
   std::vector<double> bar_caps;
   for (const Curve& curve : curves) {
     if (curve.points.size() == 1) {

@@ -121,7 +121,8 @@ Plan layout_study(const BenchOptions& options) {
       try {
         place_all(contest);
       } catch (const SystemError& error) {
-        if (plan.contests.empty()) throw;
+        // The study leaves out its own sizes, but not one that the user asked for.
+        if (plan.contests.empty() || !value_of(options.overrides, "domain.resolution").empty()) throw;
         plan.notes.push_back(fmt::format("{} with fused_steps {} stops short of resolution {}: {}",
                                          name_of(contest[0].setup.numerics.lattice), ladder.fused_steps, resolution,
                                          error.what()));

@@ -134,6 +134,9 @@ TEST_F(Bench, RefusalsComeBeforeAnythingIsWritten) {
   options_.sweeps = {"domain.resolution=8,64"};
   set({"compute.memory=20MB"});  // one copy of 64³ cells alone takes 19.9 MB
   EXPECT_THROW(run_bench(options_), SystemError);
+  options_.sweeps = {};
+  set({"domain.resolution=64"});
+  EXPECT_THROW(run_bench(options_), SystemError) << "64² fits, but 64³ was asked for too";
   options_.sweeps = {"domain.resolution=8", "domain.resolution=16"};
   EXPECT_THAT([&] { run_bench(options_); }, ThrowsMessage<InputError>(HasSubstr("swept twice")));
   options_.sweeps = {"domain.resolutoin=8"};

@@ -31,7 +31,8 @@ LBM_INLINE void write_as_soa(const Conversion& conversion, long long block, int 
     const unsigned* const from = staged + AoS::index_f(cell, direction, Cells, kQ);
     unsigned* const to = conversion.soa + SoA::index_f(block * Cells + cell, direction, conversion.cells, kQ);
     if constexpr (Width == 4) {
-      bench::stream(reinterpret_cast<bench::Quad*>(to), {{from[0], from[kQ], from[2 * kQ], from[3 * kQ]}});
+      const auto of_cell = [=](int k) LBM_LAMBDA { return from[AoS::index_f(k, 0, Cells, kQ)]; };
+      bench::stream(reinterpret_cast<bench::Quad*>(to), {{of_cell(0), of_cell(1), of_cell(2), of_cell(3)}});
     } else {
       *to = *from;
     }
