@@ -207,7 +207,7 @@ TEST_F(Resuming, SurvivesBeingKilledAtAnyMoment) {
   const Job unbroken(kSmallChannel);
   const auto start = std::chrono::steady_clock::now();
   unbroken.finish(busy);
-  const auto duration = std::chrono::steady_clock::now() - start;
+  std::chrono::duration<double> window = std::chrono::steady_clock::now() - start;
 
   const char* asked = std::getenv("LBM_KILLS");
   const int kills = asked != nullptr ? std::stoi(asked) : 10;
@@ -220,11 +220,12 @@ TEST_F(Resuming, SurvivesBeingKilledAtAnyMoment) {
       const std::vector<std::string> checkpoints = names_in(job, "checkpoints");
       LbmProcess process(job.arguments(with(busy) + kResume));
       if (killed < kills) {
-        std::this_thread::sleep_for(duration * std::uniform_real_distribution(0.0, 0.9)(random));
+        std::this_thread::sleep_for(window * std::uniform_real_distribution(0.0, 1.0)(random));
         process.send(SIGKILL);
       }
       exit = process.wait();
       killed += exit.status == -SIGKILL ? 1 : 0;
+      window *= exit.status == -SIGKILL ? 1.1 : 0.6;  // about five kills per run, however busy the machine is
       EXPECT_THAT(exit.err, Not(HasSubstr("damaged")));
       EXPECT_THAT(names_in(job, "frames"), testing::IsSupersetOf(frames));
       if (!checkpoints.empty()) {
