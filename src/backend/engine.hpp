@@ -57,7 +57,7 @@ class Engine {
   virtual ~Engine() = default;
 
   /// Finds the best way to run passes like `trial`, with exactly trial.steps if the device can, or if `or_fewer`
-  /// with whatever is fastest up to that. Returns the steps chosen. It may overwrite the trial's target.
+  /// with whatever is fastest up to that. Returns the steps chosen. It may overwrite all populations.
   virtual int tune(const Pass& trial, bool or_fewer) = 0;
   virtual Execution execution() const = 0;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <string>
 #include <unordered_map>
 
 #include "lbm/errors.hpp"
@@ -21,12 +23,11 @@ void note_features(const HostLinkRecord& record, Features& features) {
 }
 
 template <class L, class Real>
-void append_record(const HostLinkRecord& wide, std::vector<std::byte>& bytes) {
+std::string bytes_of(const HostLinkRecord& wide) {
   LinkRecord<Real, L::Q> record{
       wide.cut, wide.interpolated, wide.outlet, {wide.moving[0], wide.moving[1], wide.moving[2]}, {}};
   std::copy_n(wide.value, L::Q, record.value);
-  bytes.resize(bytes.size() + sizeof record);
-  std::memcpy(&bytes[bytes.size() - sizeof record], &record, sizeof record);
+  return {reinterpret_cast<const char*>(&record), sizeof record};
 }
 
 class Flattener {
@@ -45,8 +46,7 @@ class Flattener {
     const auto [entry, is_new] = places_.try_emplace(&plane);
     if (is_new) {
       entry->second = {static_cast<unsigned>(places_.size()), static_cast<long long>(flat.wall_cells.size())};
-      add_codes(plane);
-      add_records(plane);
+      add_codes(plane, add_records(plane));
       for (const BodyLinks& wall : plane.bodies) flat.wall_cells.push_back({wall.cell, wall.links});
     }
     return entry->second;
@@ -66,37 +66,51 @@ class Flattener {
   FlatGeometry flat;
 
  private:
-  void add_codes(const PlaneLinks& plane) {
+  void add_codes(const PlaneLinks& plane, const std::vector<unsigned>& record_numbers) {
     const std::size_t start = flat.codes.size();
     flat.codes.resize(start + shape_.plane_slots(), kSolid);
     CellCode any = 0;
     for (std::size_t row = 0; row < static_cast<std::size_t>(shape_.rows); ++row) {
       for (int x = 0; x < shape_.nx; ++x) {
         const CellCode code = plane.codes[row * shape_.nx + x];
-        flat.codes[start + row * shape_.pitch + x] = (code & kHasRecord) != 0 ? code + records_ : code;
+        flat.codes[start + row * shape_.pitch + x] = (code & kHasRecord) != 0 ? kHasRecord | record_numbers[code & ~kHasRecord] : code;
         any |= code;
       }
     }
     problem_.features.walls |= any != 0;
   }
 
-  void add_records(const PlaneLinks& plane) {
-    if (records_ + plane.records.size() >= kHasRecord) throw SystemError("the bodies have over 2^31 boundary cells");
-    records_ += static_cast<unsigned>(plane.records.size());
+  /// Returns their numbers in the whole table.
+  std::vector<unsigned> add_records(const PlaneLinks& plane) {
+    std::vector<unsigned> numbers;
     with_lattice(problem_.lattice, [&]<class L>(L /*lattice*/) {
+      const auto packed = problem_.precision == Precision::fp64 ? bytes_of<L, double> : bytes_of<L, float>;
       for (const HostLinkRecord& record : plane.records) {
         note_features<L>(record, problem_.features);
-        (problem_.precision == Precision::fp64 ? append_record<L, double> : append_record<L, float>)(record, flat.records);
+        numbers.push_back(add_record(packed(record), record.interpolated == 0));
       }
     });
     // A record of resting walls alone still has to be looked up.
     if (!plane.records.empty() && !problem_.features.has_records()) problem_.features.interpolated = true;
+    return numbers;
+  }
+
+  unsigned add_record(const std::string& record, bool is_on_face) {
+    if (const auto known = common_.find(record); known != common_.end()) return known->second;
+    const bool is_common = is_on_face && common_.size() < kCommonRecords;
+    const unsigned number = is_common ? static_cast<unsigned>(common_.size()) : records_++;
+    if (is_common) common_[record] = number;
+    if (records_ == kHasRecord) throw SystemError("the bodies have over 2^31 boundary cells");
+    flat.records.resize(records_ * record.size());
+    std::memcpy(&flat.records[number * record.size()], record.data(), record.size());
+    return number;
   }
 
   Problem& problem_;
   const Shape& shape_;
   std::unordered_map<const PlaneLinks*, Place> places_;
-  unsigned records_ = 0;
+  std::map<std::string, unsigned> common_;
+  unsigned records_ = kCommonRecords;
 };
 
 /// The planes from owned.begin - rim to owned.end + rim; null beyond a face.

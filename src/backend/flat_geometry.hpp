@@ -15,7 +15,7 @@ using LinkSource = std::function<SlabLinks(PlaneRange)>;
 /// A slab's links as the arrays that kernels read.
 struct FlatGeometry {
   /// `plane_table` reaches this far beyond the slab, which covers any rim and look-ahead.
-  static constexpr int kMargin = kMaxFusedSteps + 3;
+  static constexpr int kMargin = kMaxFusedSteps + 4;
 
   int first_plane = 0;                ///< the plane of plane_table[0]
   std::vector<unsigned> plane_table;  ///< which plane of `codes`; where there is no fluid to compute, plane 0

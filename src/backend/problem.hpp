@@ -5,6 +5,7 @@
 
 #include "lbm/grid.hpp"
 #include "lbm/options.hpp"
+#include "lbm/physics/links.hpp"
 
 namespace lbm {
 
@@ -22,6 +23,7 @@ struct Problem {
   bool keeps_means = false;
 
   int directions() const { return direction_count(lattice); }
+  int record_bytes() const { return 6 * static_cast<int>(sizeof(Links)) + directions() * real_bytes(); }
   int real_bytes() const { return precision == Precision::fp64 ? 8 : 4; }
 };
 

@@ -7,6 +7,7 @@
 #include <exception>
 
 #include "cpu/processor.hpp"
+#include "cuda/child_process.hpp"
 #include "cuda/disk_cache.hpp"
 #include "cuda/nvrtc.hpp"
 
@@ -38,15 +39,18 @@ Binary compile(const Program& program, int architecture) {
   const std::string text = text_of(program);
   std::string key = fmt::format("kernel for sm_{}, {}\n{}", architecture, source_fingerprint(), text);
   for (const auto& header : program.extra_headers) key += header.second;
-  if (const auto cached = find_cached(key)) {
-    return {cached->substr(cached->find('\n') + 1), std::atoi(cached->c_str()),
-            std::atoi(cached->c_str() + cached->find(' '))};
+  std::optional<std::string> packed = find_cached(key);
+  if (!packed) {
+    Sources headers = program.extra_headers;
+    headers.insert(embedded_sources().begin(), embedded_sources().end());
+    // NVRTC takes a process-wide lock for each of its stages, so threads alone would mostly wait.
+    packed = in_child_process([&] {
+      const Binary binary = run_nvrtc(text, headers, architecture);
+      return fmt::format("{} {}\n", binary.registers, binary.spilled_bytes) + binary.cubin;
+    });
+    put_in_cache(key, *packed);
   }
-  Sources headers = program.extra_headers;
-  headers.insert(embedded_sources().begin(), embedded_sources().end());
-  Binary binary = run_nvrtc(text, headers, architecture);
-  put_in_cache(key, fmt::format("{} {}\n", binary.registers, binary.spilled_bytes) + binary.cubin);
-  return binary;
+  return {packed->substr(packed->find('\n') + 1), std::atoi(packed->c_str()), std::atoi(&(*packed)[packed->find(' ')])};
 }
 
 std::vector<Binary> compile_all(const std::vector<Program>& programs, int architecture) {

@@ -24,7 +24,7 @@ Buffer upload(const std::vector<T>& values) {
 }
 
 /// Passes go to the main queue and all else to the urgent one, so that ghost planes can travel during a pass.
-class GpuEngine final : public Engine {
+class GpuEngine final : public Engine, private TestTrack {
  public:
   explicit GpuEngine(EngineSetup setup) : setup_(std::move(setup)), gpu_(gpu_numbered(setup_.gpu_index)) {
     select(gpu_);
@@ -44,12 +44,14 @@ class GpuEngine final : public Engine {
 
   int tune(const Pass& trial, bool or_fewer) override {
     select(gpu_);
-    tuning_ = Tuner(setup_, gpu_, trial, or_fewer).tune([&](const PassKernel& kernel) { enqueue(kernel, trial); });
+    const Tuner tuner(setup_, gpu_, trial, or_fewer);
+    const std::vector<Binary> binaries = tuner.build();
     const Module queries(compile(query_program(setup_), gpu_.architecture).cubin);
     for (const char* name : {"tally", "checksum", "accumulate_means", "loads", "sample", "write_states", "read_fields",
-                             "transfer_populations", "copy_planes"}) {
+                             "transfer_populations", "copy_planes", "scramble"}) {
       queries_[name] = queries.kernel(name);
     }
+    tuning_ = tuner.tune(binaries, *this);
     return tuning_.best.launch.steps;
   }
 
@@ -153,7 +155,12 @@ class GpuEngine final : public Engine {
   }
 
  private:
-  void enqueue(const PassKernel& kernel, const Pass& pass) const {
+  void scramble(const Planes& planes) override {
+    const Query query = query_of(planes);
+    run("scramble", per_cell(query), query);
+  }
+
+  void enqueue(const PassKernel& kernel, const Pass& pass) override {
     setup_.problem.precision == Precision::fp64 ? enqueue_as<double>(kernel, pass) : enqueue_as<float>(kernel, pass);
   }
 

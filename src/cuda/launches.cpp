@@ -42,8 +42,10 @@ int registers_needed(const Problem& problem, int steps) {
 bool fits(const EngineSetup& setup, const Gpu& gpu, const Launch& launch) {
   const LaunchShape shape = launch_shape(setup, launch, 1);
   const int threads = static_cast<int>(shape.threads.x);
-  return threads <= kMostThreads && shape.shared_bytes <= gpu.shared_per_block &&
-         launch.blocks * (shape.shared_bytes + kReservedShared) <= gpu.shared_per_multiprocessor &&
+  const int records = setup.problem.features.has_records() ? static_cast<int>(kCommonRecords) : 0;
+  const int shared = shape.shared_bytes + records * setup.problem.record_bytes();
+  return threads <= kMostThreads && shared <= gpu.shared_per_block &&
+         launch.blocks * (shared + kReservedShared) <= gpu.shared_per_multiprocessor &&
          launch.blocks * threads <= (gpu.architecture == 75 ? 1024 : 1536) &&
          registers_allowed(threads, launch.blocks) >= std::min(255, registers_needed(setup.problem, launch.steps));
 }

@@ -39,6 +39,8 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
   program.defines.insert(
       program.defines.end(),
       {fmt::format("LBM_INDEX={}", needs_64_bits ? "long long" : "unsigned"),
+       fmt::format("LBM_ALL_RECORDS_COMMON={}",
+                   setup.geometry.records.size() <= std::size_t{kCommonRecords} * problem.record_bytes()),
        fmt::format("LBM_COLLISION=Collision::{}", name_of(collision)),
        fmt::format("LBM_PERIODIC_PLANES={}", problem.grid.periodic[problem.grid.dimensions - 1]),
        fmt::format("LBM_SHAPE={}, {}, {}, {}, {}, {}, {}", shape.nx, shape.rows, shape.planes, shape.pitch,
@@ -46,6 +48,9 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
        fmt::format("LBM_FEATURES={}, {}, {}, {}, {}, {}, {}, {}", features.forced, features.smagorinsky, features.walls,
                    features.interpolated, features.outlets, features.moving_faces, features.slip_faces,
                    features.sponge_faces)});
+  if (const char* x = std::getenv("X")) {  // EXPERIMENT
+    for (std::string rest = x; !rest.empty(); rest.erase(0, rest.find(',') + 1)) program.defines.push_back("X_" + rest.substr(0, rest.find(',')));
+  }
   if (launch.steps > 1) {
     program.defines.insert(program.defines.end(),
                            {fmt::format("LBM_STEPS={}", launch.steps), fmt::format("LBM_WIDTH={}", launch.width),

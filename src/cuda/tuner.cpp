@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <limits>
+#include <functional>
 #include <sstream>
 
 #include "cuda/disk_cache.hpp"
@@ -60,7 +60,7 @@ double seconds_per_pass(const std::function<void()>& enqueue) {
 }  // namespace
 
 Tuner::Tuner(const EngineSetup& setup, const Gpu& gpu, const Pass& trial, bool or_fewer)
-    : setup_(setup), gpu_(gpu), planes_(static_cast<int>(trial.planes.size())), or_fewer_(or_fewer) {
+    : setup_(setup), gpu_(gpu), trial_(trial), planes_(static_cast<int>(trial.planes.size())), or_fewer_(or_fewer) {
   key_ = fmt::format("tuning of {}, {} with {} bytes shared, {} planes, {} steps or fewer: {}, geometry {}",
                      source_fingerprint(), gpu.name, gpu.shared_per_block, planes_, trial.steps, or_fewer,
                      setup.geometry.bytes());
@@ -88,42 +88,91 @@ Kernel Tuner::load(const Launch& launch, const Binary& binary) const {
   return kernel;
 }
 
-void Tuner::try_out(const PassKernel& pass, const Binary& binary, const std::function<void(const PassKernel&)>& enqueue,
-                    Timed& best) const {
+Tuner::Timed Tuner::time(const PassKernel& pass, const Binary& binary, TestTrack& track) const {
   const Launch& launch = pass.launch;
-  const double seconds = seconds_per_pass([&] { enqueue(pass); }) / launch.steps;
-  if (seconds < best.seconds_per_step) best = {pass, seconds};
-  if (tuning_request() == nullptr) return;
-  fmt::print(stderr, "trial: {} steps, tile {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS\n",
-             launch.steps, launch.width, launch.rows, launch.chunk, launch.blocks, binary.registers, binary.spilled_bytes,
-             1e-6 * setup_.shape.plane_cells() * planes_ / seconds);
+  const double seconds = seconds_per_pass([&] { track.enqueue(pass, trial_); }) / launch.steps;
+  if (tuning_request() != nullptr) {
+    fmt::print(stderr, "trial: {} steps, tile {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS\n",
+               launch.steps, launch.width, launch.rows, launch.chunk, launch.blocks, binary.registers,
+               binary.spilled_bytes, 1e-6 * setup_.shape.plane_cells() * planes_ / seconds);
+  }
+  return {pass, seconds};
 }
 
-Tuning Tuner::tune(const std::function<void(const PassKernel&)>& enqueue) const {
-  const std::vector<Binary> binaries = compile_all(programs(), gpu_.architecture);
+/// Each kernel is built on the user's machine, by a compiler that nobody has tried on it, so it must prove itself.
+bool Tuner::agrees(const PassKernel& fused, const PassKernel& single, TestTrack& track) const {
+  const int steps = fused.launch.steps;
+  Pass pass = trial_;
+  int rim = 0;
+  if (pass.source.period == 0) {
+    // The ring is not a pair of whole grids, so a pair of a few planes is set up within it.
+    rim = steps;
+    const int half = pass.source.slots / 2, planes = std::min(planes_, half - 2 * rim);
+    if (planes < 1) return true;
+    pass.planes.end = pass.planes.begin + planes;
+    pass.source.shift = rim - static_cast<int>(pass.planes.begin);
+    pass.target.shift = pass.source.shift + half;
+  }
+  const PlaneRange checked = pass.planes;
+  const bool periodic = setup_.problem.grid.periodic[setup_.problem.grid.dimensions - 1];
+  const auto with_rim = [&](int size) {
+    const PlaneRange range{checked.begin - size, checked.end + size};
+    return periodic ? range
+                    : PlaneRange{std::max<std::int64_t>(range.begin, 0), std::min<std::int64_t>(range.end, setup_.shape.planes)};
+  };
+  pass.drives.fill({{1, 1, 1, 1, 1, 1}, {}});
+  pass.steps = steps;
+  track.scramble({pass.source, with_rim(rim)});
+  track.enqueue(fused, pass);
+  synchronize();
+  const std::uint64_t result = track.checksum({pass.target, checked});
+
+  pass.steps = 1;
+  for (int left = steps - 1; left >= 0; --left) {
+    pass.planes = with_rim(std::min(left, rim));
+    track.enqueue(single, pass);
+    std::swap(pass.source, pass.target);
+  }
+  synchronize();
+  return result == track.checksum({pass.source, checked});
+}
+
+Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const {
   const Kernel single_kernel = load(Launch{}, binaries.back());
   if (!remembered_.empty()) {
     const Launch& best = remembered_.back();
     return {{remembered_.front(), single_kernel}, {best, best.steps == 1 ? single_kernel : load(best, binaries.front())}};
   }
 
-  constexpr double kNever = std::numeric_limits<double>::infinity();
-  Timed single{{}, kNever}, best{{}, kNever};
-  for (const Launch& launch : single_step_launches(setup_)) {
-    try_out({launch, single_kernel}, binaries.back(), enqueue, single);
-  }
-  if (or_fewer_ || candidates_.empty()) best = single;
+  track.scramble({trial_.source, trial_.planes});  // zeros take less power than a flow, and run faster
+  const auto is_faster = [](const Timed& a, const Timed& b) { return a.seconds_per_step < b.seconds_per_step; };
+  std::vector<Timed> timed;
+  for (const Launch& launch : single_step_launches(setup_)) timed.push_back(time({launch, single_kernel}, binaries.back(), track));
+  const Timed single = *std::min_element(timed.begin(), timed.end(), is_faster);
+
+  timed.clear();
   for (std::size_t k = 0; k < candidates_.size(); ++k) {
     PassKernel pass{candidates_[k], load(candidates_[k], binaries[k])};
     const LaunchShape shape = launch_shape(setup_, pass.launch, planes_);
     const int resident = pass.kernel.blocks_per_multiprocessor(static_cast<int>(shape.threads.x), shape.shared_bytes);
     for (const int chunk : promising_chunks(setup_, pass.launch, std::max(resident, 1) * gpu_.multiprocessors, planes_)) {
       pass.launch.chunk = chunk;
-      try_out(pass, binaries[k], enqueue, best);
+      timed.push_back(time(pass, binaries[k], track));
     }
   }
-  if (!setup_.tile) put_in_cache(key_, text_of(single.pass.launch) + text_of(best.pass.launch));
-  return {single.pass, best.pass};
+  std::sort(timed.begin(), timed.end(), is_faster);
+
+  Tuning tuning{single.pass, single.pass};
+  for (const Timed& fused : timed) {
+    if (or_fewer_ && is_faster(single, fused)) break;
+    if (agrees(fused.pass, single.pass, track)) {
+      tuning.best = fused.pass;
+      break;
+    }
+    if (tuning_request() != nullptr) fmt::print(stderr, "rejected: {}differs from single steps\n", text_of(fused.pass.launch));
+  }
+  if (!setup_.tile) put_in_cache(key_, text_of(tuning.single.launch) + text_of(tuning.best.launch));
+  return tuning;
 }
 
 }  // namespace lbm::cuda

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "cuda/compiler.hpp"
@@ -18,6 +17,15 @@ struct Tuning {
   PassKernel best;
 };
 
+/// What the tuner needs of an engine.
+class TestTrack {
+ public:
+  virtual ~TestTrack() = default;
+  virtual void enqueue(const PassKernel& kernel, const Pass& pass) = 0;
+  virtual void scramble(const Planes& planes) = 0;
+  virtual std::uint64_t checksum(const Planes& planes) = 0;
+};
+
 /// Finds the fastest launches by timing the most promising ones, and remembers them on disk.
 class Tuner {
  public:
@@ -27,8 +35,9 @@ class Tuner {
   /// What tune() will compile. It needs no GPU.
   std::vector<Program> programs() const;
 
-  /// `enqueue` queues the trial pass with a kernel.
-  Tuning tune(const std::function<void(const PassKernel&)>& enqueue) const;
+  /// Loads or builds the kernels.
+  std::vector<Binary> build() const { return compile_all(programs(), gpu_.architecture); }
+  Tuning tune(const std::vector<Binary>& binaries, TestTrack& track) const;
 
  private:
   struct Timed {
@@ -37,11 +46,12 @@ class Tuner {
   };
 
   Kernel load(const Launch& launch, const Binary& binary) const;
-  void try_out(const PassKernel& pass, const Binary& binary, const std::function<void(const PassKernel&)>& enqueue,
-               Timed& best) const;
+  Timed time(const PassKernel& pass, const Binary& binary, TestTrack& track) const;
+  bool agrees(const PassKernel& fused, const PassKernel& single, TestTrack& track) const;
 
   const EngineSetup& setup_;
   const Gpu& gpu_;
+  const Pass& trial_;
   int planes_;
   bool or_fewer_;
   std::string key_;

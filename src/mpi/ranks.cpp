@@ -14,8 +14,9 @@ bool is_one_of_several() {
   for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
     if (const char* const size = std::getenv(variable)) return std::atoi(size) > 1;
   }
+  // PMIX_RANK alone is also inherited from any parent that has started MPI, such as ParaView.
   const char* const tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  return std::getenv("PMIX_RANK") != nullptr && (tasks == nullptr || std::atoi(tasks) > 1);
+  return std::getenv("PMIX_RANK") != nullptr && tasks != nullptr && std::atoi(tasks) > 1;
 }
 
 }  // namespace

@@ -29,6 +29,8 @@ void for_each_number(int count, bool on_gpu, const Check& check) {
 
 std::uint64_t checksum_after_steps(const Scenario& scenario, const Way& way) {
   const auto slab = open(scenario, way);
+  // A GPU falls back on single steps if a fused kernel disagrees with them.
+  EXPECT_EQ(slab->execution().fused_steps > 1, way.fused_steps > 1);
   slab->advance(0, kSteps);
   EXPECT_FALSE(slab->totals().diverged_cell);
   return slab->checksum();

@@ -19,6 +19,9 @@ LBM_INLINE constexpr int along(int i) {
 
 LBM_INLINE constexpr int wrapped(int value, int period) { return (value % period + period) % period; }
 
+/// The table of LinkRecords begins with this many places for those that many cells share, such as a lid's.
+constexpr unsigned kCommonRecords = 32;
+
 struct CellPlace {
   int x;
   int row;

@@ -59,7 +59,8 @@ struct Handover {
   }
 
   template <bool Late>
-  LBM_INLINE void gather(Stored (&in)[Q], const Stored (&out)[Q], Links cut, unsigned mirrors) const {
+  LBM_INLINE void gather(Stored (&in)[Q], const Stored (&out)[Q], const Column& column, CellCode code,
+                         unsigned mirrors) const {
     unroll<Q, 1>([&](auto i) {
       constexpr int kI = decltype(i)::value;
       if constexpr (is_late(kI) == Late) in[kI] = stays_in_thread(kI) ? out[kI] : at(Source<kI, 0>{});
@@ -70,7 +71,8 @@ struct Handover {
         if constexpr (is_late(kI) == Late) if_mirrored<kI>(mirrors, [&](auto source) { in[kI] = at(source); });
       });
     }
-    if (kWalls && cut != 0) {
+    if (kWalls && code != 0) {
+      const Links cut = column.cut(code);
       unroll<Q, 1>([&](auto i) {
         constexpr int kI = decltype(i)::value, kOpposite = L::opposite(kI);
         if constexpr (is_late(kI) == Late) {
@@ -104,7 +106,9 @@ LBM_INLINE Seat seat_of(int thread) {
 /// How far `value` lies outside [begin, end), or far away if also outside an axis of `size` that does not wrap.
 LBM_INLINE int distance_outside(int value, int begin, int end, int size, bool periodic) {
   if (!periodic && (value < 0 || value >= size)) return kSteps;
-  return max(0, max(begin - value, value + 1 - min(end, size)));
+  // Not written with max: the assembler of CUDA 13.0 drops a negation when it merges two of them for Hopper.
+  const int stop = min(end, size);
+  return value < begin ? begin - value : value >= stop ? value + 1 - stop : 0;
 }
 
 class March {
@@ -115,10 +119,11 @@ class March {
   LBM_INLINE void run(bool stores, int padding) {
     const int first = kPeriodicPlanes ? begin_ - kRim : max(begin_ - kRim, 0);
     unroll<kSteps>([&](auto s) { codes_[s] = kSolid; });
-    CellCode next_code = code(first), later_code = code(first + 1);
-    Stored arriving[Q];  // the next plane, in flight while this one is computed
-    column_.pull(arriving, first, column_.cut(next_code), works<0>(first, next_code));
-    Links later_cut = column_.cut(later_code);
+    // A load is waited for together with all that were issued near it, so every load is used one plane later.
+    CellCode next_code = code(column_.pattern(first)), later_code = code(column_.pattern(first + 1));
+    unsigned pattern = column_.pattern(first + 2);
+    Stored arriving[Q] = {};  // the next plane, in flight while this one is computed
+    column_.pull(arriving, first, next_code, works<0>(first, next_code));
 
 #pragma unroll 1
     for (int plane = first; plane < end_ + kRim; ++plane) {
@@ -126,17 +131,24 @@ class March {
       unroll<kRim>([&](auto s) { codes_[kRim - s] = codes_[kRim - s - 1]; });
       codes_[0] = next_code;
       next_code = later_code;
-      later_code = code(plane + 2);
 
       Real f[Q];
       unroll<Q>([&](auto i) { f[i] = Codec::decode(arriving[i]); });
-      column_.pull(arriving, plane + 1, later_cut, works<0>(plane + 1, next_code));
+#ifndef X_LATE
+      column_.pull(arriving, plane + 1, next_code, works<0>(plane + 1, next_code));
+      later_code = code(pattern);
+      pattern = column_.pattern(plane + 3);
+#endif
       const bool worked = works<0>(plane, codes_[0]);
       if (worked) column_.first_step(f, plane, codes_[0]);
+#ifdef X_LATE
+      column_.pull(arriving, plane + 1, next_code, works<0>(plane + 1, next_code));
+      later_code = code(pattern);
+      pattern = column_.pattern(plane + 3);
+#endif
       const bool is_fluid = take_step<1>(f, plane - 1, worked);
       if (kSteps == 2) __syncthreads();  // deeper passes get this ordering from the barrier of another step
 
-      later_cut = column_.cut(later_code);
       // Solid cells are written only to complete a sector.
       if (plane - kRim >= begin_ && (!kWalls || __any_sync(~0U, is_fluid)) && stores) {
         if ((kWalls || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
@@ -146,7 +158,7 @@ class March {
   }
 
  private:
-  LBM_INLINE CellCode code(int plane) const { return kWalls && distance_ > kRim ? kSolid : column_.code(plane); }
+  LBM_INLINE CellCode code(unsigned pattern) const { return kWalls && distance_ > kRim ? kSolid : column_.code(pattern); }
 
   /// Whether Step of this cell is needed: the rim that is still valid shrinks by a cell with each step.
   template <int Step>
@@ -162,17 +174,17 @@ class March {
     const Handover<Step - 1> handover{own_, newer_};
     const CellCode code = kWalls ? codes_[Step] : 0;
     const bool active = works<Step>(plane, code);
-    const Links cut = column_.cut(code);
     const unsigned mirrors = column_.mirrors(plane);
 
-    Stored out[Q], in[Q];
+    // A value that is set on one branch only would hold its register throughout the march.
+    Stored out[Q], in[Q] = {};
     unroll<Q>([&](auto i) { out[i] = Codec::encode(f[i]); });
     in[0] = resting_[Step - 1];
     resting_[Step - 1] = out[0];
-    if (active) handover.template gather<false>(in, out, cut, mirrors);
+    if (active) handover.template gather<false>(in, out, column_, code, mirrors);
     if (has_output) handover.template scatter<true>(out);
     __syncthreads();
-    if (active) handover.template gather<true>(in, out, cut, mirrors);
+    if (active) handover.template gather<true>(in, out, column_, code, mirrors);
     unroll<Q>([&](auto i) { f[i] = Codec::decode(in[i]); });
     if (active && Column::has_record(code)) {
       const auto own = [&](auto i) {
@@ -205,6 +217,22 @@ class March {
   Stored resting_[kRim] = {};
 };
 
+/// Copies them to shared memory, where a lid or an inlet does not queue behind the loads of the next plane.
+LBM_INLINE const Record* share_common_records(const Arguments& arguments) {
+#ifdef X_GLOBALREC
+  return static_cast<const Record*>(arguments.arrays.records);
+#endif
+  if constexpr (features().has_records()) {
+    __shared__ Record records[kCommonRecords];
+    for (int word = threadIdx.x; word < sizeof records / sizeof(unsigned); word += kThreads) {
+      reinterpret_cast<unsigned*>(records)[word] = static_cast<const unsigned*>(arguments.arrays.records)[word];
+    }
+    __syncthreads();
+    return records;
+  }
+  return nullptr;
+}
+
 extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __grid_constant__ Arguments arguments) {
   extern __shared__ Stored shared[];
   constexpr int kColumns = (shape().nx + plan().width - 1) / plan().width;
@@ -221,7 +249,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __
                            : max(distance_outside(x, x0, x0 + plan().width, shape().nx, shape().periodic_x),
                                  distance_outside(row, row0, row0 + plan().rows, shape().rows, shape().periodic_rows));
   const int grid_x = shape().periodic_x ? wrapped(x, shape().nx) : x;
-  const Column column(arguments, grid_x, shape().periodic_rows ? wrapped(row, shape().rows) : row);
+  const Column column(arguments, share_common_records(arguments), grid_x, shape().periodic_rows ? wrapped(row, shape().rows) : row);
   const bool stores = threadIdx.x < plan().width * plan().rows && x < kWrittenWidth && row < shape().rows;
 
   March(arguments, column, shared + (seat.row + kRowRim) * plan().outer_width() + seat.x + kRim, distance, begin,

@@ -52,7 +52,8 @@ LBM_INLINE void if_mirrored(unsigned mirrors, Use&& use) {
 /// The cells of all planes at one x and row.
 class Column {
  public:
-  LBM_INLINE Column(const Arguments& arguments, int x, int row) : arguments_(arguments), x_(x), row_(row) {
+  LBM_INLINE Column(const Arguments& arguments, const Record* common_records, int x, int row)
+      : arguments_(arguments), common_records_(common_records), x_(x), row_(row) {
     place_ = row * shape().pitch + x;
     to_x_[0] = shape().periodic_x && x == 0 ? shape().nx - 1 : -1;
     to_x_[2] = shape().periodic_x && x == shape().nx - 1 ? 1 - shape().nx : 1;
@@ -61,18 +62,21 @@ class Column {
     side_mirrors_ = kSlipFaces & shape().faces_at<L>(x, row, -1);
   }
 
-  LBM_INLINE CellCode code(int plane) const {
-    if constexpr (!kWalls) return 0;
-    const Arrays& arrays = arguments_.arrays;
-    const Int codes = __ldg(arrays.plane_table + (plane - arrays.first_plane));
-    return __ldg(arrays.codes + (codes * shape().plane_slots() + place_));
+  /// Which of the distinct planes of codes this plane has.
+  LBM_INLINE unsigned pattern(int plane) const {
+    return kWalls ? __ldg(arguments_.arrays.plane_table + (plane - arguments_.arrays.first_plane)) : 0;
+  }
+  LBM_INLINE CellCode code(unsigned pattern) const {
+    return kWalls ? __ldg(arguments_.arrays.codes + (Int(pattern) * shape().plane_slots() + place_)) : 0;
   }
 
-  LBM_INLINE const Record* record(CellCode code) const {
-    return static_cast<const Record*>(arguments_.arrays.records) + (code & ~kHasRecord);
-  }
   static LBM_INLINE bool has_record(CellCode code) { return features().has_records() && (code & kHasRecord) != 0; }
-  LBM_INLINE Links cut(CellCode code) const { return has_record(code) ? __ldg(&record(code)->cut) : code; }
+  LBM_INLINE const Record* record(CellCode code) const {
+    const unsigned number = code & ~kHasRecord;
+    const bool is_common = LBM_ALL_RECORDS_COMMON || number < kCommonRecords;
+    return (is_common ? common_records_ : static_cast<const Record*>(arguments_.arrays.records)) + number;
+  }
+  LBM_INLINE Links cut(CellCode code) const { return has_record(code) ? record(code)->cut : code; }
 
   LBM_INLINE unsigned mirrors(int plane) const {
     constexpr unsigned kLower = kSlipFaces & 1U << 2 * (L::D - 1), kUpper = kSlipFaces & 2U << 2 * (L::D - 1);
@@ -80,7 +84,7 @@ class Column {
   }
 
   /// Pulls the populations that arrive at `plane`. All threads of a warp call this; those not `active` load nothing.
-  LBM_INLINE void pull(Stored (&f)[Q], int plane, Links cut, bool active) const {
+  LBM_INLINE void pull(Stored (&f)[Q], int plane, CellCode code, bool active) const {
     const Int cells[3] = {cell(arguments_.source, plane - 1), cell(arguments_.source, plane),
                           cell(arguments_.source, plane + 1)};
     const auto index_of = [&](auto source) {
@@ -89,9 +93,11 @@ class Column {
     };
     const unsigned mirrored = mirrors(plane);
     // The whole warp takes one branch: two loads into one register would wait for each other.
-    const bool is_irregular = (kWalls || kSlipFaces != 0) && __any_sync(~0U, active && (cut | mirrored) != 0);
-    if (!active) return;
-    if (is_irregular) {
+    const bool is_irregular = (kWalls || kSlipFaces != 0) && __any_sync(~0U, active && (code | mirrored) != 0);
+    if (!active) {
+      unroll<Q>([&](auto i) { f[i] = Stored{}; });
+    } else if (is_irregular) {
+      const Links cut = this->cut(code);
       unroll<Q>([&](auto i) {
         constexpr int kI = decltype(i)::value, kOpposite = L::opposite(kI);
         Int from = index_of(Source<kI, 0>{});
@@ -122,7 +128,11 @@ class Column {
   /// `padding` cells further along the row.
   LBM_INLINE void store(const Real (&f)[Q], int plane, int padding) const {
     const Int own = cell(arguments_.target, plane) + padding;
+#ifdef X_CS
+    unroll<Q>([&](auto i) { __stcs(&populations()[index(own, i)], Codec::encode(f[i])); });
+#else
     unroll<Q>([&](auto i) { populations()[index(own, i)] = Codec::encode(f[i]); });
+#endif
   }
 
  private:
@@ -139,6 +149,7 @@ class Column {
   LBM_INLINE Stored load(Int index) const { return load(populations() + index); }
 
   const Arguments& arguments_;
+  const Record* common_records_;
   int x_;
   int row_;
   unsigned place_;

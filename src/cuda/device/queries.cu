@@ -10,7 +10,9 @@ class Cell {
   LBM_INLINE Cell(const Query& query, const CellPlace& place) : query_(query), place_(place) {}
   /// By its number within the query's planes.
   LBM_INLINE Cell(const Query& query, long long number)
-      : Cell(query, query.shape.place_of(number + 1LL * query.begin * query.shape.plane_cells())) {}
+      : Cell(query, query.shape.place_of(number)) {
+    place_.plane += query.begin;
+  }
 
   LBM_INLINE int in_plane() const { return place_.x + place_.row * query_.shape.nx; }
   LBM_INLINE long long number() const { return 1LL * place_.plane * query_.shape.plane_cells() + in_plane(); }
@@ -135,6 +137,15 @@ __global__ void write_states(const Query query, const State<double>* states, int
   double f[Q] = {};
   if (!cell.is_solid()) set_equilibrium<L>(f, states[thread_number() * stride], query.force);
   unroll<Q>([&](auto i) { cell[i] = Codec::encode(Real(f[i])); });
+}
+
+/// Small populations that differ from cell to cell, for trial passes.
+__global__ void scramble(const Query query) {
+  if (thread_number() >= query.cells) return;
+  const Cell cell(query, thread_number());
+  const Real seed[1] = {};
+  const unsigned long long bits = hash_of(seed, cell.number());
+  unroll<Q>([&](auto i) { cell[i] = Codec::encode((Real(bits >> 2 * i & 1023) - 512) * Real(1e-6)); });
 }
 
 /// `means` is null for the fields of this instant.

@@ -11,13 +11,13 @@ extern "C" __global__ void __launch_bounds__(kSingleStepThreads) pass(const __gr
   const int row = line % shape().rows, plane = arguments.begin + line / shape().rows;
   const bool stores = x < kWrittenWidth && plane < arguments.end;
 
-  const Column column(arguments, x, row);
-  const CellCode code = x < shape().nx && stores ? column.code(plane) : kSolid;
+  const Column column(arguments, static_cast<const Record*>(arguments.arrays.records), x, row);
+  const CellCode code = x < shape().nx && stores ? column.code(column.pattern(plane)) : kSolid;
   const bool is_fluid = code != kSolid;
   if (kWalls && !__any_sync(~0U, is_fluid)) return;
 
   Stored arrived[Q];
-  column.pull(arrived, plane, column.cut(code), is_fluid);
+  column.pull(arrived, plane, code, is_fluid);
   Real f[Q] = {};
   if (is_fluid) {
     unroll<Q>([&](auto i) { f[i] = Codec::decode(arrived[i]); });
