@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backend/byte_count.hpp"
 #include "backend/device/cell_queries.hpp"
 #include "cpu/host_memory.hpp"
 #include "cpu/processor.hpp"
@@ -21,21 +22,16 @@ constexpr double kMostPlanes = 1 << 29;
 /// What --check assumes of a GPU that it does not look at: more than any card has.
 constexpr double kUnseenGpuBytes = 512e9;
 
-std::string size_text(double bytes) {
-  constexpr const char* kUnits[] = {"MB", "GB", "TB", "PB", "EB"};
-  int unit = 0;
-  for (bytes /= 1e6; bytes >= 999.5 && unit < 4; bytes /= 1000) ++unit;
-  return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
-}
-
 std::string cells_text(const Grid& grid) {
-  return fmt::format("{}x{}{}", grid.cells[0], grid.cells[1], grid.dimensions == 3 ? fmt::format("x{}", grid.cells[2]) : "");
+  return fmt::format("{}x{}{}", grid.cells[0], grid.cells[1],
+                     grid.dimensions == 3 ? fmt::format("x{}", grid.cells[2]) : "");
 }
 
 /// Whether planes differ from each other, so that each needs cell codes of its own.
 bool has_distinct_planes(const Case& setup) {
   const auto varies = [](const Face& face) {
-    return !std::all_of(face.velocity.begin(), face.velocity.end(), [](const Expression& e) { return e.is_constant(); });
+    return !std::all_of(face.velocity.begin(), face.velocity.end(),
+                        [](const Expression& e) { return e.is_constant(); });
   };
   return !setup.bodies.empty() || std::any_of(setup.faces.begin(), setup.faces.end(), varies);
 }
@@ -104,13 +100,14 @@ class Candidate {
     }
     const bool is_capped = setup_.compute.memory && static_cast<double>(*setup_.compute.memory) == budget_;
     return fmt::format("{} cells need {} of memory{}, but {} has {} free{}. {}", cells_text(setup_.grid),
-                       size_text(placement_.storage.bytes), share_.ranks > 1 ? " per rank" : "", placement_.device,
-                       size_text(static_cast<double>(placement_.free_bytes)),
-                       is_capped ? " and compute.memory allows " + size_text(budget_)
-                                 : fmt::format(", {} of it for the grid", size_text(budget_)),
-                       fitting == 0 ? "No grid of this shape fits."
-                                    : fmt::format("The largest grid that fits is {} (domain.resolution: {}).",
-                                                  cells_text(scaled(static_cast<double>(fitting) / resolution)), fitting));
+                       readable_bytes(placement_.storage.bytes), share_.ranks > 1 ? " per rank" : "", placement_.device,
+                       readable_bytes(placement_.free_bytes),
+                       is_capped ? " and compute.memory allows " + readable_bytes(budget_)
+                                 : fmt::format(", {} of it for the grid", readable_bytes(budget_)),
+                       fitting == 0
+                           ? "No grid of this shape fits."
+                           : fmt::format("The largest grid that fits is {} (domain.resolution: {}).",
+                                         cells_text(scaled(static_cast<double>(fitting) / resolution)), fitting));
   }
 
   const Case& setup_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/byte_count.hpp"
 #include "lbm/physics/layout.hpp"
 #include "output/chart.hpp"
 

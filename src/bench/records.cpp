@@ -6,6 +6,7 @@
 #include <cmath>
 #include <type_traits>
 
+#include "backend/byte_count.hpp"
 #include "bench/testbed.hpp"
 #include "output/csv.hpp"
 #include "output/escape.hpp"

@@ -37,12 +37,6 @@ std::string readable_seconds(double seconds) {
   return seconds < 1 ? readable(seconds * 1e3, 3) + " ms" : readable(seconds, 3) + " s";
 }
 
-std::string readable_bytes(std::int64_t bytes) {
-  const auto count = static_cast<double>(bytes);
-  if (count < 1e6) return readable(count / 1e3, 2) + " kB";
-  return count < 1e9 ? readable(count / 1e6, 2) + " MB" : readable(count / 1e9, 2) + " GB";
-}
-
 std::string figure_text(double value, int digits) { return std::isnan(value) ? "-" : readable(value, digits); }
 
 std::string percent_text(double share) { return std::isnan(share) ? "-" : fmt::format("{:.0f}%", 100 * share); }

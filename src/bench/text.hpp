@@ -19,8 +19,6 @@ std::string joined_by_x(const Extent& extent);
 std::string readable_extent(const Extent& extent);
 /// "2.5 µs", "1.87 ms"
 std::string readable_seconds(double seconds);
-/// "50 MB"
-std::string readable_bytes(std::int64_t bytes);
 /// As readable(), but "-" for NaN.
 std::string figure_text(double value, int digits = 3);
 /// "85%", or "-" for NaN.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "backend/byte_count.hpp"
 #include "bench/warp.hpp"
 #include "lbm/physics/layout.hpp"
 

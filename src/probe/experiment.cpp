@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "backend/byte_count.hpp"
 #include "bench/baseline.hpp"
 #include "lbm/errors.hpp"
 
@@ -56,8 +57,8 @@ void Lab::require_memory(std::int64_t bytes, const std::string& size_key) const 
   const std::int64_t needed = bytes + std::min(bytes, 2 * bench::bytes_beyond_cache(bed));
   if (needed <= bed.info().free_bytes) return;
   throw SystemError(fmt::format("this probe needs {}, and {} has {} free: choose a smaller size with --set {}=...",
-                                bench::readable_bytes(needed), bed.info().name,
-                                bench::readable_bytes(bed.info().free_bytes), size_key));
+                                readable_bytes(needed), bed.info().name, readable_bytes(bed.info().free_bytes),
+                                size_key));
 }
 
 }  // namespace lbm::probe

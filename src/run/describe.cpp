@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "backend/byte_count.hpp"
 #include "geometry/scene.hpp"
 #include "output/numbers.hpp"
 
@@ -18,11 +19,6 @@ std::string joined(int dimensions, const char* separator, Describe describe) {
 }
 
 std::string describe_count(std::int64_t count) { return readable(static_cast<double>(count)); }
-
-std::string describe_bytes(std::int64_t bytes) {
-  const auto count = static_cast<double>(bytes);
-  return count < 1e9 ? readable(count / 1e6, 3) + " MB" : readable(count / 1e9, 3) + " GB";
-}
 
 std::string describe_expression(const Expression& expression) {
   return expression.is_constant() ? fmt::format("{:.6g}", expression.constant) : expression.formula;
@@ -127,9 +123,9 @@ LabelledValues describe_setup(const Case& setup, const Scene& scene, const Place
                                    (setup.run.converged ? ", or converged to " + readable(*setup.run.converged) : ""));
   values.emplace_back("device", describe_device(placement));
   values.emplace_back(
-      "memory", fmt::format("{} in {}, {}{}", describe_bytes(placement.bytes), name_of(setup.compute.precision),
+      "memory", fmt::format("{} in {}, {}{}", readable_bytes(placement.bytes), name_of(setup.compute.precision),
                             setup.compute.layout,
-                            placement.free_bytes > 0 ? " (" + describe_bytes(placement.free_bytes) + " free)" : ""));
+                            placement.free_bytes > 0 ? " (" + readable_bytes(placement.free_bytes) + " free)" : ""));
   return values;
 }
 
