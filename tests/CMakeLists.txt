@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/environment.cmake)
 
 # lbm_add_tests(NAME SOURCES file... LIBRARIES target...) builds one GoogleTest program.
 function(lbm_add_tests name)
@@ -14,7 +15,7 @@ function(lbm_add_tests name)
                        DISCOVERY_TIMEOUT 60)
 endfunction()
 
-foreach(folder IN ITEMS physics ${LBM_MODULES} command)
+foreach(folder IN ITEMS physics import case geometry cpu cuda backend mpi output run bench probe command accuracy)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -20,4 +20,4 @@ add_library(
   values.cpp)
 target_link_libraries(lbm_case PUBLIC lbm_import PRIVATE fmt::fmt yaml-cpp::yaml-cpp PkgConfig::muparser)
 # These small files share most of their headers, so they build faster as one.
-set_target_properties(lbm_case PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(lbm_case PROPERTIES UNITY_BUILD ${LBM_UNITY} UNITY_BUILD_BATCH_SIZE 0)

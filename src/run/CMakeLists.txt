@@ -27,4 +27,4 @@ add_library(
 target_link_libraries(lbm_run PUBLIC lbm_backend lbm_geometry lbm_output PRIVATE fmt::fmt OpenMP::OpenMP_CXX Threads::Threads
                                                                                  ZLIB::ZLIB)
 # Small files that share most of their headers build several times faster together.
-set_target_properties(lbm_run PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(lbm_run PROPERTIES UNITY_BUILD ${LBM_UNITY} UNITY_BUILD_BATCH_SIZE 13)

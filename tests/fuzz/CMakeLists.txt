@@ -2,6 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(lbm_fuzz LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 20)
+set(LBM_UNITY ON)
 set(root ${PROJECT_SOURCE_DIR}/../..)
 
 include(${root}/src/dependencies.cmake)

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(cavity LANGUAGES CXX)
+
+set(LBM_GIT_URL "" CACHE STRING "Build lbm from this repository, in place of using an installed one")
+set(LBM_GIT_TAG main CACHE STRING "The branch, tag or commit to build")
+if(LBM_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(lbm GIT_REPOSITORY ${LBM_GIT_URL} GIT_TAG ${LBM_GIT_TAG})
+  FetchContent_MakeAvailable(lbm)
+else()
+  find_package(lbm 0.1 REQUIRED)
+endif()
+
+add_executable(cavity cavity.cpp)
+target_link_libraries(cavity PRIVATE lbm::lbm)

@@ -1,0 +1,28 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# The program looks for its cases in ../share/lbm/cases.
+install(TARGETS lbm DESTINATION bin)
+install(DIRECTORY cases DESTINATION share/lbm)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lbm)
+install(TARGETS lbm_library EXPORT lbm INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/lbm TYPE INCLUDE)
+install(EXPORT lbm NAMESPACE lbm:: FILE lbmConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(lbmConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/lbmConfigVersion.cmake DESTINATION ${package_folder})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The lbm maintainers")
+  set(CPACK_PACKAGE_DESCRIPTION "The lbm command, its example cases, and its C++ library with a CMake package.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, paraview")
+  include(CPack)
+endif()
