@@ -175,7 +175,9 @@ class GpuEngine final : public Engine, private TestTrack {
                                   rounded_to<Real>(setup_.problem.parameters),
                                   {}};
     for (int k = 0; k < pass.steps; ++k) arguments.drives[k] = rounded_to<Real>(pass.drives[k]);
-    kernel.kernel.launch(launch_shape(setup_, kernel.launch, arguments.end - arguments.begin), arguments);
+    LaunchShape shape = launch_shape(setup_, kernel.launch, arguments.end - arguments.begin);
+    shape.starts_early = gpu_.architecture >= 90;
+    kernel.kernel.launch(shape, arguments);
   }
 
   Query query_of(const Planes& planes) const {

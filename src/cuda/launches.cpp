@@ -32,11 +32,13 @@ int registers_allowed(int threads, int blocks) {
 }
 
 /// Roughly: a cell's populations, the next plane's, and those that wait for a barrier.
-int registers_needed(const Problem& problem, int steps) {
+int registers_needed(const Problem& problem, const Launch& launch) {
+  if (launch.is_patch) return 16 + 6 * problem.real_bytes();
   const Features& features = problem.features;
+  const int steps = launch.steps;
   const int values = problem.directions() * 11 / 4 + steps + (problem.collision == Collision::cumulant ? 12 : 0);
   return values * problem.real_bytes() / 4 + 16 + (features.walls ? steps + 2 : 0) +
-         (features.interpolated || features.outlets ? 8 : 0);
+         (features.interpolated || features.outlets ? 4 : 0);
 }
 
 bool fits(const EngineSetup& setup, const Gpu& gpu, const Launch& launch) {
@@ -47,34 +49,57 @@ bool fits(const EngineSetup& setup, const Gpu& gpu, const Launch& launch) {
   return threads <= kMostThreads && shared <= gpu.shared_per_block &&
          launch.blocks * (shared + kReservedShared) <= gpu.shared_per_multiprocessor &&
          launch.blocks * threads <= (gpu.architecture == 75 ? 1024 : 1536) &&
-         registers_allowed(threads, launch.blocks) >= std::min(255, registers_needed(setup.problem, launch.steps));
+         ((setup.tile && launch.blocks == 1) ||
+          registers_allowed(threads, launch.blocks) >= std::min(255, registers_needed(setup.problem, launch)));
 }
 
-/// An estimate of the time per step, good enough to tell which launches are worth building.
-double estimated_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch, int planes) {
+// Estimates of the time per step, good enough to tell which launches are worth building. Their unit is the time that
+// a multiprocessor spends on one thread's step.
+constexpr double kLaunchCost = 3000;
+
+double patch_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch, int planes) {
+  const PatchPlan plan{launch.steps, launch.width, launch.chunk};
+  const double blocks = waves(setup.shape, launch, launch.chunk, planes, gpu.multiprocessors);
+  const double working = plan.outer_width() * (launch.chunk + plan.steps - 1);
+  const double latency = std::ceil(blocks / launch.blocks) * (200.0 * launch.steps + 1000);
+  return (blocks * (working * launch.steps + plan.cells()) + latency + kLaunchCost) / launch.steps;
+}
+
+double march_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch, int planes) {
   const BlockPlan plan = block_plan(setup, launch);
   double threads = 0;
   for (int reach = 0; reach < launch.steps; ++reach) {
     const int rows = launch.rows + (plan.row_rim() == 0 ? 0 : 2 * reach);
     threads += kWarp * ceil_div(launch.width * rows + (reach == 0 ? 0 : plan.end_threads()), kWarp);
   }
-  // In units of one thread's step: the trip through memory, and the wait at each barrier that other blocks would hide.
-  const double memory = 3.0 * launch.width * launch.rows * storage_bytes(setup.problem.precision) / setup.problem.real_bytes();
+  // Loads in flight need first-level cache, which is what shared memory leaves.
+  const int shared = launch.blocks * (launch_shape(setup, launch, 1).shared_bytes + kReservedShared);
+  const double trip = (plan.row_rim() == 0 ? 6 : 4.5) * (shared > gpu.shared_per_multiprocessor - (32 << 10) ? 1.4 : 1);
+  const bool is_cached = setup.shape.cells * plan.directions * storage_bytes(setup.problem.precision) <
+                         static_cast<std::int64_t>(2 * gpu.cache_bytes);
+  const double memory = (is_cached ? 3 : trip) * launch.width * launch.rows * storage_bytes(setup.problem.precision) / setup.problem.real_bytes();
+  // The wait at each barrier, which other blocks hide.
   const double latency = 128.0 * launch.steps * 19 / setup.problem.directions();
   const int resident = launch.blocks * gpu.multiprocessors;
   const int chunk = promising_chunks(setup, launch, resident, planes).front();
   const double sharing = std::min<double>(
       launch.blocks, std::ceil(1.0 * tiles_per_plane(setup.shape, launch) * ceil_div(planes, chunk) / gpu.multiprocessors));
   const double per_plane = std::hypot(sharing * threads + latency, sharing * memory);
-  return per_plane * march_length(chunk, launch.steps) * waves(setup.shape, launch, chunk, planes, resident) / launch.steps;
+  const double march = per_plane * march_length(chunk, launch.steps);
+  return (march * waves(setup.shape, launch, chunk, planes, resident) + kLaunchCost) / launch.steps;
 }
 
 /// Tile sizes for one depth: in 3D whole warps wide, in 2D as wide as fills whole warps together with the rim.
 std::vector<Launch> tiles_for(const EngineSetup& setup, int steps, int blocks) {
   const Shape& shape = setup.shape;
   std::vector<Launch> launches;
+  const bool is_flat = setup.problem.grid.dimensions == 2;
+  if (setup.tile && is_flat && setup.tile->rows > 1) return {{steps, setup.tile->width, 1, blocks, setup.tile->rows, true}};
   if (setup.tile) return {{steps, setup.tile->width, std::min(setup.tile->rows, shape.rows), blocks}};
-  if (setup.problem.grid.dimensions == 2) {
+  if (is_flat) {
+    for (const int width : {8, 16, 24, 32}) {
+      for (const int planes : {8, 16, 24}) launches.push_back({steps, width, 1, blocks, planes, true});
+    }
     const int sector = 32 / storage_bytes(setup.problem.precision);
     for (const int threads : {64, 128, 192, 256, 384, 512}) {
       const int widest = (threads - 2 * (steps - 1)) / sector * sector;
@@ -106,10 +131,12 @@ LaunchShape launch_shape(const EngineSetup& setup, const Launch& launch, int pla
     const std::int64_t bands = (std::int64_t{shape.rows} * planes + launch.rows - 1) / launch.rows;
     return {{count(ceil_div(shape.nx, launch.width) * bands)}, {count(launch.width), count(launch.rows)}};
   }
-  const BlockPlan plan = block_plan(setup, launch);
-  return {{count(std::int64_t{tiles_per_plane(shape, launch)} * ceil_div(planes, launch.chunk))},
-          {count(plan.threads())},
-          plan.shared_elements() * storage_bytes(setup.problem.precision)};
+  const auto shape_for = [&](const auto& plan) {
+    return LaunchShape{{count(std::int64_t{tiles_per_plane(shape, launch)} * ceil_div(planes, launch.chunk))},
+                       {count(plan.threads())},
+                       plan.shared_elements() * storage_bytes(setup.problem.precision)};
+  };
+  return launch.is_patch ? shape_for(PatchPlan{launch.steps, launch.width, launch.chunk}) : shape_for(block_plan(setup, launch));
 }
 
 std::vector<Launch> single_step_launches(const EngineSetup& setup) {
@@ -129,7 +156,7 @@ std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int
     for (Launch launch : tiles_for(setup, steps, 1)) {
       if (!fits(setup, gpu, launch)) continue;
       for (Launch more = launch; more.blocks <= 8 && fits(setup, gpu, more); ++more.blocks) launch = more;
-      ranked.emplace_back(estimated_cost(setup, gpu, launch, planes), launch);
+      ranked.emplace_back((launch.is_patch ? patch_cost : march_cost)(setup, gpu, launch, planes), launch);
     }
   }
   std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
@@ -137,7 +164,7 @@ std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int
   for (const auto& entry : ranked) {
     const Launch& launch = entry.second;
     const auto is_same = [&](const Launch& other) {
-      return other.steps == launch.steps && other.width == launch.width && other.rows == launch.rows;
+      return other.steps == launch.steps && other.width == launch.width && other.rows == launch.rows && other.chunk == launch.chunk;
     };
     if (std::none_of(launches.begin(), launches.end(), is_same)) launches.push_back(launch);
   }
@@ -145,6 +172,7 @@ std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int
 }
 
 std::vector<int> promising_chunks(const EngineSetup& setup, const Launch& launch, int resident_blocks, int planes) {
+  if (launch.is_patch) return {launch.chunk};
   if (setup.tile) return {setup.tile->planes};
   // For each number of waves, the shortest chunk that needs no more.
   std::vector<std::pair<double, int>> ranked;
@@ -157,6 +185,8 @@ std::vector<int> promising_chunks(const EngineSetup& setup, const Launch& launch
   std::sort(ranked.begin(), ranked.end());
   std::vector<int> chunks;
   for (std::size_t k = 0; k < std::min<std::size_t>(ranked.size(), 5); ++k) chunks.push_back(ranked[k].second);
+  // Where rims are much of the work, it may pay to leave the card partly empty.
+  if (chunks[0] < 4 * launch.steps) chunks.insert(chunks.end(), {chunks[0] * 3 / 2 + 1, 2 * chunks[0] + 1});
   return chunks;
 }
 

@@ -15,6 +15,7 @@ struct Launch {
   int rows = 1;
   int blocks = 1;  ///< that must fit on a multiprocessor, which caps the registers
   int chunk = 1;   ///< planes per block
+  bool is_patch = false;  ///< in 2D: the block holds all its planes at once, and does not march
 };
 
 BlockPlan block_plan(const EngineSetup& setup, const Launch& launch);

@@ -35,7 +35,9 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
   const bool needs_64_bits = shape.cells * problem.directions() >= std::int64_t{1} << 32;
   const Collision collision = problem.collision == Collision::bgk ? Collision::trt : problem.collision;  // one kernel
 
-  Program program = program_for(setup, launch.steps == 1 ? "cuda/device/single_step.cu" : "cuda/device/fused_pass.cu");
+  Program program = program_for(setup, launch.steps == 1 ? "cuda/device/single_step.cu"
+                                       : launch.is_patch ? "cuda/device/patch.cu"
+                                                         : "cuda/device/march.cu");
   program.defines.insert(
       program.defines.end(),
       {fmt::format("LBM_INDEX={}", needs_64_bits ? "long long" : "unsigned"),
@@ -48,13 +50,10 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
        fmt::format("LBM_FEATURES={}, {}, {}, {}, {}, {}, {}, {}", features.forced, features.smagorinsky, features.walls,
                    features.interpolated, features.outlets, features.moving_faces, features.slip_faces,
                    features.sponge_faces)});
-  if (const char* x = std::getenv("X")) {  // EXPERIMENT
-    for (std::string rest = x; !rest.empty(); rest.erase(0, rest.find(',') + 1)) program.defines.push_back("X_" + rest.substr(0, rest.find(',')));
-  }
   if (launch.steps > 1) {
     program.defines.insert(program.defines.end(),
                            {fmt::format("LBM_STEPS={}", launch.steps), fmt::format("LBM_WIDTH={}", launch.width),
-                            fmt::format("LBM_ROWS={}", launch.rows), fmt::format("LBM_BLOCKS={}", launch.blocks)});
+                            fmt::format("LBM_ROWS={}", launch.is_patch ? launch.chunk : launch.rows), fmt::format("LBM_BLOCKS={}", launch.blocks)});
   }
   return program;
 }

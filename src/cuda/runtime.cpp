@@ -155,9 +155,12 @@ int Kernel::blocks_per_multiprocessor(int threads, int shared_bytes) const {
 
 void Kernel::launch_with(const LaunchShape& shape, const void** arguments) const {
   const auto convert = [](const Dim3& size) { return dim3(size.x, size.y, size.z); };
-  check(cudaLaunchKernel(handle_, convert(shape.blocks), convert(shape.threads), const_cast<void**>(arguments),
-                         shape.shared_bytes, stream_of(shape.queue)),
-        "launch a kernel");
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t configuration{convert(shape.blocks),  convert(shape.threads), static_cast<std::size_t>(shape.shared_bytes),
+                                         stream_of(shape.queue), &early,                 shape.starts_early ? 1U : 0U};
+  check(cudaLaunchKernelExC(&configuration, handle_, const_cast<void**>(arguments)), "launch a kernel");
 }
 
 Module::Module(const std::string& cubin) {

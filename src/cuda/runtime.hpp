@@ -70,6 +70,7 @@ struct LaunchShape {
   Dim3 threads;
   int shared_bytes = 0;
   Queue queue = Queue::main;
+  bool starts_early = false;  ///< before the kernel ahead has ended; it waits by itself. From Hopper on.
 };
 
 class Kernel {

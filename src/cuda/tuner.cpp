@@ -17,31 +17,36 @@ namespace {
 const char* tuning_request() { return std::getenv("LBM_TUNING"); }
 
 std::size_t kernels_to_try() {
-  constexpr int kUsually = 6;
+  constexpr int kUsually = 8;
   return tuning_request() == nullptr ? kUsually : std::max(1, std::atoi(tuning_request()));
 }
 
 std::string text_of(const Launch& launch) {
-  return fmt::format("{} {} {} {} {} ", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk);
+  return fmt::format("{} {} {} {} {} {:d} ", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk, launch.is_patch);
 }
 
 std::vector<Launch> launches_in(const std::string& text) {
   std::vector<Launch> launches;
   std::istringstream stream(text);
-  for (Launch launch; stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk;) {
+  for (Launch launch; stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk >> launch.is_patch;) {
     launches.push_back(launch);
   }
   return launches;
 }
 
-/// The best few, with at most half of them at one depth if there is a choice: the estimate is too rough to tell depths apart.
-std::vector<Launch> shortlist(const std::vector<Launch>& ranked, bool or_fewer) {
+/// The best few, but of several depths and both schemes if there is a choice: the estimates cannot tell these apart.
+std::vector<Launch> shortlist(const std::vector<Launch>& ranked, bool or_fewer, bool has_two_schemes) {
   const std::size_t count = kernels_to_try();
   std::vector<Launch> chosen;
   for (const Launch& launch : ranked) {
-    const std::size_t alike =
-        std::count_if(chosen.begin(), chosen.end(), [&](const Launch& other) { return other.steps == launch.steps; });
-    if (chosen.size() < count && (!or_fewer || 2 * alike < count)) chosen.push_back(launch);
+    std::size_t same_scheme = 0, same_depth = 0;
+    for (const Launch& other : chosen) {
+      same_scheme += other.is_patch == launch.is_patch ? 1 : 0;
+      same_depth += other.is_patch == launch.is_patch && other.steps == launch.steps ? 1 : 0;
+    }
+    const bool is_varied = (!or_fewer || (has_two_schemes ? 4 : 2) * same_depth < count) &&
+                           (!has_two_schemes || 4 * same_scheme < 3 * count);
+    if (chosen.size() < count && is_varied) chosen.push_back(launch);
   }
   return chosen;
 }
@@ -69,7 +74,8 @@ Tuner::Tuner(const EngineSetup& setup, const Gpu& gpu, const Pass& trial, bool o
   if (!remembered_.empty()) return;
   // A depth that the card cannot hold gives way to the next that it can.
   for (int steps = trial.steps; steps > 1 && candidates_.empty(); --steps) {
-    candidates_ = shortlist(fused_launches(setup, gpu, planes_, or_fewer ? 2 : steps, steps), or_fewer);
+    candidates_ = shortlist(fused_launches(setup, gpu, planes_, or_fewer ? 2 : steps, steps), or_fewer,
+                            setup.problem.grid.dimensions == 2);
   }
 }
 
@@ -92,8 +98,8 @@ Tuner::Timed Tuner::time(const PassKernel& pass, const Binary& binary, TestTrack
   const Launch& launch = pass.launch;
   const double seconds = seconds_per_pass([&] { track.enqueue(pass, trial_); }) / launch.steps;
   if (tuning_request() != nullptr) {
-    fmt::print(stderr, "trial: {} steps, tile {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS\n",
-               launch.steps, launch.width, launch.rows, launch.chunk, launch.blocks, binary.registers,
+    fmt::print(stderr, "trial: {} steps, {} {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS\n",
+               launch.steps, launch.is_patch ? "patch" : "tile", launch.width, launch.rows, launch.chunk, launch.blocks, binary.registers,
                binary.spilled_bytes, 1e-6 * setup_.shape.plane_cells() * planes_ / seconds);
   }
   return {pass, seconds};

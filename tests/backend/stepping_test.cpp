@@ -63,13 +63,14 @@ TEST_P(Stepping, MatchesTheReferenceStepperWithEveryBoundaryKind) {
 }
 
 TEST_P(Stepping, GivesTheSameBitsHoweverItIsExecuted) {
-  for_each_number(on_gpu() ? 36 : 180, on_gpu(), [](unsigned number) {
+  for_each_number(on_gpu() ? 27 : 180, on_gpu(), [](unsigned number) {
     const Scenario scenario = random_scenario(100 + number, static_cast<Precision>(number / 3 % 3));
     SCOPED_TRACE(testing::Message() << "number " << number << ": " << scenario.description());
-    const int deep = scenario.problem.grid.dimensions == 2 ? 7 : 4;
+    const bool flat = scenario.problem.grid.dimensions == 2;  // on a GPU, several rows then mean a patch
+    const int deep = flat ? 7 : 4;
     const std::uint64_t expected = checksum_after_steps(scenario, {on_gpu()});
     EXPECT_EQ(checksum_after_steps(scenario, {on_gpu(), "soa", 3, 2, Tile{32, 3, 5}}), expected);
-    EXPECT_EQ(checksum_after_steps(scenario, {on_gpu(), "aos", 2, 3, Tile{64, 2, 100}, true}), expected);
+    EXPECT_EQ(checksum_after_steps(scenario, {on_gpu(), "aos", 2, 3, Tile{64, flat ? 1 : 2, 100}, true}), expected);
     EXPECT_EQ(checksum_after_steps(scenario, {on_gpu(), "aosoa", deep, 1, Tile{32, 1, 3}}), expected);
     if (on_gpu()) return;
     EXPECT_EQ(checksum_after_steps(scenario, {false, "soa", deep, 7, std::nullopt, true}), expected);

@@ -42,7 +42,7 @@ constexpr int kQueryThreads = 256;
 constexpr int kCellsPerTally = 4096;
 constexpr int kSingleStepThreads = 256;  ///< at most
 
-/// A block's threads and shared memory for a fused pass.
+/// A block's threads and shared memory for a march.
 ///
 /// There is a thread for each cell of the tile and of a rim of steps - 1 cells around it. The tile comes first, then the
 /// rim's ends of all rows, then its rows from the inside out: whole warps fall idle as the rim is used up.
@@ -76,6 +76,18 @@ struct BlockPlan {
   LBM_INLINE constexpr int shared_elements() const {
     return cells_before(rim()) * (single_arrays() + 2 * double_arrays());
   }
+};
+
+/// The same for a pass that holds a whole 2D patch at once.
+struct PatchPlan {
+  int steps;
+  int width;
+  int planes;
+
+  LBM_INLINE constexpr int outer_width() const { return width + 2 * (steps - 1); }
+  LBM_INLINE constexpr int cells() const { return outer_width() * (planes + 2 * (steps - 1)); }
+  LBM_INLINE constexpr int threads() const { return (cells() + 31) / 32 * 32; }
+  LBM_INLINE constexpr int shared_elements() const { return 2 * (D2Q9::Q - 1) * cells(); }
 };
 
 LBM_INLINE constexpr bool keeps_own_populations(const Features& features, int dimensions) {

@@ -83,7 +83,9 @@ class Column {
     return side_mirrors_ | (plane == 0 ? kLower : 0) | (plane == shape().planes - 1 ? kUpper : 0);
   }
 
-  /// Pulls the populations that arrive at `plane`. All threads of a warp call this; those not `active` load nothing.
+  /// Pulls populations [Begin, End) as they arrive at `plane`. All threads of a warp call this; those not `active` load
+  /// nothing. Clear promises that none is near a boundary.
+  template <int Begin = 0, int End = Q, bool Clear = false>
   LBM_INLINE void pull(Stored (&f)[Q], int plane, CellCode code, bool active) const {
     const Int cells[3] = {cell(arguments_.source, plane - 1), cell(arguments_.source, plane),
                           cell(arguments_.source, plane + 1)};
@@ -93,12 +95,12 @@ class Column {
     };
     const unsigned mirrored = mirrors(plane);
     // The whole warp takes one branch: two loads into one register would wait for each other.
-    const bool is_irregular = (kWalls || kSlipFaces != 0) && __any_sync(~0U, active && (code | mirrored) != 0);
+    const bool is_irregular = !Clear && (kWalls || kSlipFaces != 0) && __any_sync(~0U, active && (code | mirrored) != 0);
     if (!active) {
-      unroll<Q>([&](auto i) { f[i] = Stored{}; });
+      unroll<End, Begin>([&](auto i) { f[i] = Stored{}; });
     } else if (is_irregular) {
       const Links cut = this->cut(code);
-      unroll<Q>([&](auto i) {
+      unroll<End, Begin>([&](auto i) {
         constexpr int kI = decltype(i)::value, kOpposite = L::opposite(kI);
         Int from = index_of(Source<kI, 0>{});
         if_mirrored<kI>(mirrored, [&](auto source) { from = index_of(source); });
@@ -106,7 +108,7 @@ class Column {
         f[kI] = load(from);
       });
     } else {
-      unroll<Q>([&](auto i) { f[i] = load(index_of(Source<decltype(i)::value, 0>{})); });
+      unroll<End, Begin>([&](auto i) { f[i] = load(index_of(Source<decltype(i)::value, 0>{})); });
     }
   }
 
@@ -128,11 +130,7 @@ class Column {
   /// `padding` cells further along the row.
   LBM_INLINE void store(const Real (&f)[Q], int plane, int padding) const {
     const Int own = cell(arguments_.target, plane) + padding;
-#ifdef X_CS
-    unroll<Q>([&](auto i) { __stcs(&populations()[index(own, i)], Codec::encode(f[i])); });
-#else
     unroll<Q>([&](auto i) { populations()[index(own, i)] = Codec::encode(f[i]); });
-#endif
   }
 
  private:
@@ -142,11 +140,7 @@ class Column {
   }
   static LBM_INLINE Int index(Int cell, int i) { return Layout::index_f(cell, i, Int(shape().cells), Q); }
 
-  // A pass never reads what it writes, so it may use the read-only path.
-  static LBM_INLINE float load(const float* address) { return __ldg(address); }
-  static LBM_INLINE double load(const double* address) { return __ldg(address); }
-  static LBM_INLINE Half load(const Half* address) { return {__ldg(&address->bits)}; }
-  LBM_INLINE Stored load(Int index) const { return load(populations() + index); }
+  LBM_INLINE Stored load(Int index) const { return populations()[index]; }
 
   const Arguments& arguments_;
   const Record* common_records_;
@@ -161,5 +155,12 @@ class Column {
 /// Rows are written up to here, padding included, so that stores fill whole 32-byte sectors.
 constexpr int kSectorCells = 32 / sizeof(Stored);
 constexpr int kWrittenWidth = (shape().nx + kSectorCells - 1) / kSectorCells * kSectorCells;
+
+/// From Hopper on, a pass starts while the one before it drains, and must call this before it touches populations.
+LBM_INLINE void wait_for_earlier_pass() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;\n griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 }  // namespace lbm::cuda

@@ -14,6 +14,7 @@ extern "C" __global__ void __launch_bounds__(kSingleStepThreads) pass(const __gr
   const Column column(arguments, static_cast<const Record*>(arguments.arrays.records), x, row);
   const CellCode code = x < shape().nx && stores ? column.code(column.pattern(plane)) : kSolid;
   const bool is_fluid = code != kSolid;
+  wait_for_earlier_pass();
   if (kWalls && !__any_sync(~0U, is_fluid)) return;
 
   Stored arrived[Q];

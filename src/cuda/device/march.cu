@@ -1,15 +1,13 @@
 // A pass of several steps. A block marches its tile from plane to plane. Step s runs s planes behind step 0 and hands
 // its populations on through shared memory, so main memory is read and written once for all the steps.
-#include "cuda/device/pass_cell.cuh"
+#include "cuda/device/fused_cell.cuh"
 
 namespace lbm::cuda {
 
 LBM_INLINE constexpr BlockPlan plan() {
-  return {Q, LBM_STEPS, LBM_WIDTH, LBM_ROWS, keeps_own_populations(features(), L::D)};
+  return {Q, kSteps, LBM_WIDTH, LBM_ROWS, keeps_own_populations(features(), L::D)};
 }
-constexpr int kSteps = plan().steps;
 constexpr int kThreads = plan().threads();
-constexpr int kRim = plan().rim();
 constexpr int kRowRim = plan().row_rim();
 
 // The part of shared memory that holds two planes of a direction, as two halves.
@@ -26,6 +24,16 @@ LBM_INLINE constexpr int array_start(int step, int i) {
   return start + rank * size - (kRowRim == 0 ? 0 : step * plan().outer_width());
 }
 
+/// The directions that move against the march (late), or all others.
+LBM_INLINE constexpr Links directions(bool late) {
+  Links mask = 0;
+  for (int i = 1; i < Q; ++i) mask |= (along<L>(i) == -1) == late ? 1U << i : 0;
+  return mask;
+}
+
+/// It arrives at the thread that has just computed it.
+constexpr int kStraightBack = L::direction(0, L::D == 2 ? -1 : 0, L::D == 2 ? 0 : -1);
+
 /// The populations that step Step leaves for the next.
 ///
 /// While Step works on plane p + 1, the next gathers plane p. What moves against the march comes from p + 1 and must
@@ -41,45 +49,21 @@ struct Handover {
     if constexpr (is_doubled(Direction)) return own[kPlace + (Plane == 0 ? kHalf - newer : newer)];
     return own[kPlace];
   }
-  template <class S>
-  LBM_INLINE Stored& at(S /*source*/) const {
-    return at<S::kDirection, S::kPlane, S::kX, S::kRow>();
-  }
 
-  static LBM_INLINE constexpr bool is_late(int i) { return along<L>(i) == -1; }
-  /// It arrives at the thread that has just computed it.
-  static LBM_INLINE constexpr bool stays_in_thread(int i) { return is_late(i) && L::speed_squared(i) == 1; }
-
-  template <bool Late>
+  template <Links Directions>
   LBM_INLINE void scatter(const Stored (&out)[Q]) const {
     unroll<Q, 1>([&](auto i) {
       constexpr int kI = decltype(i)::value;
-      if constexpr (is_late(kI) == Late && (!stays_in_thread(kI) || kWalls || kSlipFaces != 0)) at<kI, 1>() = out[kI];
+      if constexpr ((Directions >> kI & 1) && (kI != kStraightBack || kWalls || kSlipFaces != 0)) at<kI, 1>() = out[kI];
     });
   }
 
-  template <bool Late>
-  LBM_INLINE void gather(Stored (&in)[Q], const Stored (&out)[Q], const Column& column, CellCode code,
-                         unsigned mirrors) const {
+  template <Links Directions>
+  LBM_INLINE void gather(Stored (&in)[Q], const Stored (&out)[Q]) const {
     unroll<Q, 1>([&](auto i) {
       constexpr int kI = decltype(i)::value;
-      if constexpr (is_late(kI) == Late) in[kI] = stays_in_thread(kI) ? out[kI] : at(Source<kI, 0>{});
+      if constexpr (Directions >> kI & 1) in[kI] = kI == kStraightBack ? out[kI] : read_source(*this, Source<kI, 0>{});
     });
-    if (kSlipFaces != 0 && mirrors != 0) {
-      unroll<Q, 1>([&](auto i) {
-        constexpr int kI = decltype(i)::value;
-        if constexpr (is_late(kI) == Late) if_mirrored<kI>(mirrors, [&](auto source) { in[kI] = at(source); });
-      });
-    }
-    if (kWalls && code != 0) {
-      const Links cut = column.cut(code);
-      unroll<Q, 1>([&](auto i) {
-        constexpr int kI = decltype(i)::value, kOpposite = L::opposite(kI);
-        if constexpr (is_late(kI) == Late) {
-          if (is_cut(cut, kI)) in[kI] = at<kOpposite, 0>();
-        }
-      });
-    }
   }
 };
 
@@ -103,56 +87,44 @@ LBM_INLINE Seat seat_of(int thread) {
   return {thread % kWidth, thread / kWidth % 2 == 0 ? -1 - ring : kRows + ring, ring < kRowRim};
 }
 
-/// How far `value` lies outside [begin, end), or far away if also outside an axis of `size` that does not wrap.
-LBM_INLINE int distance_outside(int value, int begin, int end, int size, bool periodic) {
-  if (!periodic && (value < 0 || value >= size)) return kSteps;
-  // Not written with max: the assembler of CUDA 13.0 drops a negation when it merges two of them for Hopper.
-  const int stop = min(end, size);
-  return value < begin ? begin - value : value >= stop ? value + 1 - stop : 0;
+/// A second copy of the loop, without tests for boundaries, gains a tenth where instructions are the limit: in 2D and
+/// with FP16. Where memory is, it costs a little.
+constexpr bool kHasClearPath = L::D == 2 || sizeof(Stored) == 2;
+
+/// Unlike __syncthreads, this lets warps reach it in different branches.
+LBM_INLINE void barrier() {
+  if constexpr (kHasClearPath) {
+    asm volatile("barrier.sync 0;" ::: "memory");
+  } else {
+    __syncthreads();
+  }
 }
 
+/// One thread's march. A warp is Clear for one turn if all its threads work on all steps, far from any boundary.
 class March {
  public:
   LBM_INLINE March(const Arguments& arguments, const Column& column, Stored* own, int distance, int begin, int end)
       : arguments_(arguments), column_(column), own_(own), distance_(distance), begin_(begin), end_(end) {}
 
+  /// `stores` and `padding` are for Column::store.
   LBM_INLINE void run(bool stores, int padding) {
     const int first = kPeriodicPlanes ? begin_ - kRim : max(begin_ - kRim, 0);
     unroll<kSteps>([&](auto s) { codes_[s] = kSolid; });
-    // A load is waited for together with all that were issued near it, so every load is used one plane later.
-    CellCode next_code = code(column_.pattern(first)), later_code = code(column_.pattern(first + 1));
-    unsigned pattern = column_.pattern(first + 2);
-    Stored arriving[Q] = {};  // the next plane, in flight while this one is computed
-    column_.pull(arriving, first, next_code, works<0>(first, next_code));
+    next_code_ = code(column_.pattern(first));
+    pattern_ = column_.pattern(first + 1);
+    wait_for_earlier_pass();
+    fetch<0, Q, false>(first);
 
 #pragma unroll 1
     for (int plane = first; plane < end_ + kRim; ++plane) {
       newer_ = kHalf - newer_;
       unroll<kRim>([&](auto s) { codes_[kRim - s] = codes_[kRim - s - 1]; });
-      codes_[0] = next_code;
-      next_code = later_code;
-
-      Real f[Q];
-      unroll<Q>([&](auto i) { f[i] = Codec::decode(arriving[i]); });
-#ifndef X_LATE
-      column_.pull(arriving, plane + 1, next_code, works<0>(plane + 1, next_code));
-      later_code = code(pattern);
-      pattern = column_.pattern(plane + 3);
-#endif
-      const bool worked = works<0>(plane, codes_[0]);
-      if (worked) column_.first_step(f, plane, codes_[0]);
-#ifdef X_LATE
-      column_.pull(arriving, plane + 1, next_code, works<0>(plane + 1, next_code));
-      later_code = code(pattern);
-      pattern = column_.pattern(plane + 3);
-#endif
-      const bool is_fluid = take_step<1>(f, plane - 1, worked);
-      if (kSteps == 2) __syncthreads();  // deeper passes get this ordering from the barrier of another step
-
-      // Solid cells are written only to complete a sector.
-      if (plane - kRim >= begin_ && (!kWalls || __any_sync(~0U, is_fluid)) && stores) {
-        if ((kWalls || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
-        column_.store(f, plane - kRim, padding);
+      codes_[0] = next_code_;
+      next_code_ = later_code_;
+      if (kHasClearPath && __all_sync(~0U, is_clear(plane))) {
+        turn<true>(plane, true, 0);
+      } else {
+        turn<false>(plane, stores, padding);
       }
     }
   }
@@ -160,49 +132,85 @@ class March {
  private:
   LBM_INLINE CellCode code(unsigned pattern) const { return kWalls && distance_ > kRim ? kSolid : column_.code(pattern); }
 
+  LBM_INLINE bool is_clear(int plane) const {
+    CellCode any = next_code_ | distance_ | column_.mirrors(plane + 1) | column_.mirrors(plane - kRim);
+    if constexpr (kWalls) unroll<kSteps>([&](auto s) { any |= codes_[s]; });
+    const bool in_box = kWalls || kPeriodicPlanes || plane + 1 < shape().planes;
+    return any == 0 && in_box && plane - kRim >= begin_ && plane + 1 < end_ + kRim;
+  }
+
   /// Whether Step of this cell is needed: the rim that is still valid shrinks by a cell with each step.
-  template <int Step>
+  template <int Step, bool Clear>
   LBM_INLINE bool works(int plane, CellCode code) const {
     constexpr int kReach = kRim - Step;
     const bool in_box = kWalls ? code != kSolid : kPeriodicPlanes || (plane >= 0 && plane < shape().planes);
-    return distance_ <= kReach && (Step == 0 ? plane < end_ + kReach : plane >= begin_ - kReach) && in_box;
+    return Clear || (distance_ <= kReach && (Step == 0 ? plane < end_ + kReach : plane >= begin_ - kReach) && in_box);
+  }
+
+  /// Starts to load populations [Begin, End) of the next plane. Waiting for one load waits for all that are under way,
+  /// so the cell codes and their place are loaded along with them, one and two planes earlier than needed.
+  template <int Begin, int End, bool Clear>
+  LBM_INLINE void fetch(int plane) {
+    column_.template pull<Begin, End, Clear>(arriving_, plane, next_code_, works<0, Clear>(plane, next_code_));
+    if constexpr (Begin == 0) {
+      later_code_ = code(pattern_);
+      pattern_ = column_.pattern(plane + 2);
+    }
+  }
+
+  template <bool Clear>
+  LBM_INLINE void turn(int plane, bool stores, int padding) {
+    Real f[Q];
+    unroll<Q>([&](auto i) { f[i] = Codec::decode(arriving_[i]); });
+    const bool worked = works<0, Clear>(plane, codes_[0]);
+    if (worked) column_.first_step(f, plane, Clear ? 0 : codes_[0]);
+    const bool is_fluid = take_step<1, Clear>(f, plane - 1, worked);
+    if (kSteps == 2) barrier();  // deeper passes get this ordering from the barrier of another step
+
+    // Solid cells are written only to complete a sector.
+    if (Clear || (plane - kRim >= begin_ && (!kWalls || __any_sync(~0U, is_fluid)) && stores)) {
+      if ((kWalls || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
+      column_.store(f, plane - kRim, padding);
+    }
   }
 
   /// `f` comes from the step before, on the plane after. Returns whether the last step had a cell to work on.
-  template <int Step>
+  template <int Step, bool Clear>
   LBM_INLINE bool take_step(Real (&f)[Q], int plane, bool has_output) {
+    constexpr Links kEarly = directions(false), kLate = directions(true);
     const Handover<Step - 1> handover{own_, newer_};
-    const CellCode code = kWalls ? codes_[Step] : 0;
-    const bool active = works<Step>(plane, code);
-    const unsigned mirrors = column_.mirrors(plane);
+    const CellCode code = kWalls && !Clear ? codes_[Step] : 0;
+    const unsigned mirrors = Clear ? 0 : column_.mirrors(plane);
+    const bool active = works<Step, Clear>(plane, code);
 
     // A value that is set on one branch only would hold its register throughout the march.
     Stored out[Q], in[Q] = {};
     unroll<Q>([&](auto i) { out[i] = Codec::encode(f[i]); });
     in[0] = resting_[Step - 1];
     resting_[Step - 1] = out[0];
-    if (active) handover.template gather<false>(in, out, column_, code, mirrors);
-    if (has_output) handover.template scatter<true>(out);
-    __syncthreads();
-    if (active) handover.template gather<true>(in, out, column_, code, mirrors);
-    unroll<Q>([&](auto i) { f[i] = Codec::decode(in[i]); });
-    if (active && Column::has_record(code)) {
-      const auto own = [&](auto i) {
-        if constexpr (decltype(i)::value == 0) {
-          return Codec::decode(in[0]);
-        } else {
-          return Codec::decode(handover.template at<decltype(i)::value, 0>());
-        }
-      };
-      apply_record<L>(f, *column_.record(code), own, features(), arguments_.drives[Step]);
+    if (active) {
+      handover.template gather<kEarly>(in, out);
+      reflect<kEarly>(in, handover, column_, code, mirrors);
     }
-    if (has_output) handover.template scatter<false>(out);
+    if (has_output) handover.template scatter<kLate>(out);
+    barrier();
+    if (active) {
+      handover.template gather<kLate>(in, out);
+      reflect<kLate>(in, handover, column_, code, mirrors);
+    }
+    unroll<Q>([&](auto i) { f[i] = Codec::decode(in[i]); });
+    if (active && Column::has_record(code)) correct_links(f, handover, *column_.record(code), arguments_.drives[Step]);
+    if (has_output) handover.template scatter<kEarly>(out);
+
+    // Shared memory queues behind loads, so each collision hides a share of them. The stores have that of step 0.
+    constexpr int kParts = kRim > 3 ? 3 : kRim;
+    if constexpr (Step <= kParts) fetch<Q * (Step - 1) / kParts, Q * Step / kParts, Clear>(plane + Step + 1);
     if (active) column_.collide_at(f, plane, Step);
 
     if constexpr (Step == kRim) {
       return active;
     } else {
-      return take_step<Step + 1>(f, plane - 1, active);
+      return take_step<Step + 1, Clear>(f, plane - 1, active);
     }
   }
 
@@ -213,25 +221,13 @@ class March {
   int begin_;
   int end_;
   int newer_ = 0;
-  CellCode codes_[kSteps];
+  CellCode codes_[kSteps];  ///< of each step's cell
+  CellCode next_code_;
+  CellCode later_code_;
+  unsigned pattern_;  ///< of the plane after that
+  Stored arriving_[Q] = {};
   Stored resting_[kRim] = {};
 };
-
-/// Copies them to shared memory, where a lid or an inlet does not queue behind the loads of the next plane.
-LBM_INLINE const Record* share_common_records(const Arguments& arguments) {
-#ifdef X_GLOBALREC
-  return static_cast<const Record*>(arguments.arrays.records);
-#endif
-  if constexpr (features().has_records()) {
-    __shared__ Record records[kCommonRecords];
-    for (int word = threadIdx.x; word < sizeof records / sizeof(unsigned); word += kThreads) {
-      reinterpret_cast<unsigned*>(records)[word] = static_cast<const unsigned*>(arguments.arrays.records)[word];
-    }
-    __syncthreads();
-    return records;
-  }
-  return nullptr;
-}
 
 extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __grid_constant__ Arguments arguments) {
   extern __shared__ Stored shared[];
