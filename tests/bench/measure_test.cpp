@@ -219,7 +219,7 @@ TEST_F(Verdicts, BlameTheCacheWhenLaunchesAreCheap) {
   add(64, {1000}, {990});
   add(256, {300}, {200});
   EXPECT_THAT(verdict().answer, HasSubstr("not twice"));
-  EXPECT_THAT(verdict().details[0], HasSubstr("(1.01 to 1.01): the grid (40 MB) fits in the 50 MB cache"));
+  EXPECT_THAT(verdict().details[0], HasSubstr("(1.01 to 1.01): the grid (39.8 MB) fits in the 50 MB cache"));
 }
 
 TEST_F(Verdicts, SayWhenTheGapStaysOpenOrTheRepeatsDoNotSettleIt) {
