@@ -78,7 +78,8 @@ class ImplicitShape final : public Shape {
         body_(body),
         grid_(setup.grid),
         uses_(variables_of(std::get<Implicit>(body.shape).level).axis),
-        kept_planes_(std::size_t{6} * threads) {}
+        kept_planes_(std::size_t{6} * threads),
+        shared_level_(setup, body) {}
 
   void fill(const Section& section, Runs& inside) const override {
     const Levels levels = levels_of(section.first[march_axis()]);
@@ -112,6 +113,11 @@ class ImplicitShape final : public Shape {
       }
       if (!uses_[0]) repeat_along_row(crossings, row_start);
     }
+  }
+
+  bool touches(const Vec3& point) const override {
+    const std::lock_guard lock(mutex_);
+    return changes_near(point, [this](const Vec3& at) { return shared_level_(at) < 0; });
   }
 
   bool is_prism(int axis, double /*low*/, double /*high*/) const override { return !uses_[axis]; }
@@ -177,6 +183,7 @@ class ImplicitShape final : public Shape {
   std::array<bool, 3> uses_;
   std::size_t kept_planes_;
   mutable std::mutex mutex_;
+  mutable Level shared_level_;
   mutable std::deque<std::pair<std::int64_t, Levels>> recent_;
 };
 

@@ -55,11 +55,18 @@ class MeshShape final : public Shape {
   void trace(const Section& section, Crossings& crossings) const override {
     const Box reach = grown(section.bounds(), kHalfLink);
     for (const std::uint32_t t : bin_of(section)) {
-      if (shells_.triangles[t].is_patch) continue;
-      const Triangle triangle = corners_of(shells_.triangles[t]);
-      const Box box = bounds_of(triangle);
-      if (overlap(box, reach) && !lies_in_face(box)) trace_triangle(triangle, section, directions_, crossings);
+      if (const auto triangle = wall_within(t, reach)) trace_triangle(*triangle, section, directions_, crossings);
     }
+  }
+
+  bool touches(const Vec3& point) const override {
+    const Box reach = grown({point, point}, kTouch);
+    if (!overlap(bounds_, reach)) return false;
+    const std::vector<std::uint32_t>& near = bins_[bin_at(point[march_axis()])];
+    return std::any_of(near.begin(), near.end(), [&](std::uint32_t t) {
+      const std::optional<Triangle> triangle = wall_within(t, reach);
+      return triangle && lies_on(*triangle, point);
+    });
   }
 
   std::optional<double> shadow(const Box& window) const override;
@@ -111,6 +118,14 @@ class MeshShape final : public Shape {
       if ((box.max[a] < inner.min[a] || box.min[a] > inner.max[a]) && !repeats(grid_, bounds_, a)) return true;
     }
     return false;
+  }
+
+  /// Triangle t, if it is a wall and its bounds meet `reach`.
+  std::optional<Triangle> wall_within(std::uint32_t t, const Box& reach) const {
+    if (shells_.triangles[t].is_patch) return std::nullopt;
+    const Triangle triangle = corners_of(shells_.triangles[t]);
+    const Box box = bounds_of(triangle);
+    return overlap(box, reach) && !lies_in_face(box) ? std::optional(triangle) : std::nullopt;
   }
 
   /// Ordered by row, then by x.

@@ -117,6 +117,11 @@ bool Scene::is_solid(const CellIndex& cell) const {
                      [number](const BodyRuns& solid) { return geometry::contains(solid.runs, number); });
 }
 
+bool Scene::is_on_surface(const Vec3& at) const {
+  const std::vector<geometry::PlacedBody>& bodies = state_->solids.bodies();
+  return std::any_of(bodies.begin(), bodies.end(), [&](const geometry::PlacedBody& body) { return body.touches(at); });
+}
+
 const Survey& Scene::survey() const {
   const std::lock_guard lock(state_->survey_mutex);
   if (!state_->survey) state_->survey = geometry::take_survey(state_->setup, state_->solids, state_->threads);

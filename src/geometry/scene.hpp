@@ -25,6 +25,8 @@ class Scene {
   /// One byte per cell of `planes`: 1 if solid, else 0.
   void solid_flags(PlaneRange planes, std::span<std::uint8_t> flags) const;
   bool is_solid(const CellIndex& cell) const;
+  /// Whether a point lies on a body's surface. `at` is in cells from the first cell's centre.
+  bool is_on_surface(const Vec3& at) const;
 
   /// Computed at the first call.
   const Survey& survey() const;

@@ -62,6 +62,8 @@ class Shape {
   virtual void fill(const Section& section, Runs& inside) const = 0;
   /// Appends where the surface meets the half links of all cells, inside or not.
   virtual void trace(const Section& section, Crossings& crossings) const = 0;
+  /// Whether the surface passes within about kTouch of a point.
+  virtual bool touches(const Vec3& point) const = 0;
 
   /// Whether all cross-sections between two positions along an axis are known to be equal.
   virtual bool is_prism(int /*axis*/, double /*low*/, double /*high*/) const { return false; }
@@ -77,6 +79,16 @@ inline bool repeats(const Grid& grid, const Box& bounds, int axis) {
   const Box box = box_of(grid);
   return axis < grid.dimensions && grid.periodic[axis] &&
          (bounds.min[axis] > box.min[axis] + kTouch || bounds.max[axis] < box.max[axis] - kTouch);
+}
+
+/// Whether is_inside(point) changes within kTouch of a point.
+template <class IsInside>
+bool changes_near(const Vec3& point, IsInside is_inside) {
+  const bool here = is_inside(point);
+  for (int i = 1; i < kMaxDirections; ++i) {
+    if (is_inside(point + kTouch * along_link(i)) != here) return true;
+  }
+  return false;
 }
 
 /// How far a shape is grown so that cell centres on its surface are solid, whatever the rounding.

@@ -36,6 +36,14 @@ class ConvexShape : public Shape {
     }
   }
 
+  bool touches(const Vec3& point) const final {
+    const auto holds = [&](double margin) {
+      const Chord along_x = chord(point, {1, 0, 0}, margin);
+      return along_x.enter <= 0 && along_x.leave >= 0;
+    };
+    return holds(kTouch) && !holds(-kTouch);
+  }
+
  private:
   /// Of the line point + t * step through the shape grown by `margin`.
   virtual Chord chord(const Vec3& point, const Vec3& step, double margin) const = 0;
@@ -166,6 +174,15 @@ class ImageShape final : public Shape {
     }
   }
   void trace(const Section& /*section*/, Crossings& /*crossings*/) const override {}
+  bool touches(const Vec3& point) const override {
+    return changes_near(point, [this](const Vec3& at) {
+      std::int64_t voxel = 0;
+      for (int a = 2; a >= 0; --a) {
+        voxel = voxel * image_.shape[a] + std::clamp<std::int64_t>(std::llround(at[a]), 0, image_.shape[a] - 1);
+      }
+      return image_.solid[voxel] != 0;
+    });
+  }
 
  private:
   const VoxelImage& image_;

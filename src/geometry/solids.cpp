@@ -59,6 +59,11 @@ void PlacedBody::trace(std::int64_t plane, Crossings& crossings) const {
   for_each_section(plane, [&](const Section& section) { shape_->trace(section, crossings); });
 }
 
+bool PlacedBody::touches(const Vec3& point) const {
+  const auto on_copy = [&](const CellIndex& shift) { return shape_->touches(point - to_point(shift)); };
+  return separates_fluid_ && std::any_of(shifts_.begin(), shifts_.end(), on_copy);
+}
+
 bool PlacedBody::is_uniform(PlaneRange planes) const {
   const int axis = grid_.dimensions - 1;
   return std::all_of(shifts_.begin(), shifts_.end(), [&](const CellIndex& shift) {

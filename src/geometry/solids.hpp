@@ -21,6 +21,8 @@ class PlacedBody {
 
   Runs solid_cells(std::int64_t plane) const;
   void trace(std::int64_t plane, Crossings& crossings) const;
+  /// Whether a point lies on the body's wall.
+  bool touches(const Vec3& point) const;
   /// Whether all of these planes are known to see the same.
   bool is_uniform(PlaneRange planes) const;
 

@@ -32,6 +32,8 @@ void clip_to_layer(const Polygon& polygon, int axis, std::int64_t layer, Polygon
   clip(above, axis, static_cast<double>(layer) + kHalfLink, false, clipped);
 }
 
+Vec3 normal_of(const Triangle& triangle) { return cross(triangle[1] - triangle[0], triangle[2] - triangle[0]); }
+
 /// Tells whether points in a triangle's plane lie on it.
 class Outline {
  public:
@@ -75,8 +77,13 @@ std::optional<Segment> cut(const Triangle& triangle, int axis, double level) {
   return found == 2 ? std::optional(ends) : std::nullopt;
 }
 
+bool lies_on(const Triangle& triangle, const Vec3& point) {
+  const Vec3 normal = normal_of(triangle);
+  return std::abs(dot(normal, point - triangle[0])) < kTouch * norm(normal) && Outline(triangle, normal).holds(point);
+}
+
 void trace_triangle(const Triangle& triangle, const Section& section, int directions, Crossings& crossings) {
-  const Vec3 normal = cross(triangle[1] - triangle[0], triangle[2] - triangle[0]);
+  const Vec3 normal = normal_of(triangle);
   if (dot(normal, normal) == 0) return;
   const Outline outline(triangle, normal);
   Polygon whole;

@@ -21,6 +21,9 @@ inline Box bounds_of(const Triangle& triangle) {
 std::optional<Vec3> cut(const Segment& segment, int axis, double level);
 std::optional<Segment> cut(const Triangle& triangle, int axis, double level);
 
+/// Whether a point lies within kTouch of a triangle.
+bool lies_on(const Triangle& triangle, const Vec3& point);
+
 /// Appends where a triangle, or the band of kTouch around it, meets half links 1 to directions - 1.
 void trace_triangle(const Triangle& triangle, const Section& section, int directions, Crossings& crossings);
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "case/expression.hpp"
+#include "geometry/scene.hpp"
 #include "run/slabs.hpp"
 #include "run/surface_fit.hpp"
 
@@ -48,7 +49,7 @@ AxisRule rule_along(const Case& setup, int axis, double at, int quantity) {
 
 class Interpolator {
  public:
-  Interpolator(const Case& setup, const Scene& scene) : setup_(setup), surface_(setup, scene) {
+  Interpolator(const Case& setup, const Scene& scene) : setup_(setup), scene_(scene), surface_(setup, scene) {
     for (const Face& face : setup.faces) {
       for (const Expression& component : face.velocity) face_velocities_.emplace_back(component);
     }
@@ -58,8 +59,9 @@ class Interpolator {
     const Vec3 in_cells = to_cells(point);
     PointStencils stencils;
     std::optional<SurfaceFit> fit;
+    const bool on_body = scene_.is_on_surface(in_cells);  // bodies rest, and an empty stencil gives zero
     for (int quantity = 0; quantity < kQuantities; ++quantity) {
-      if (quantity != kPressure && quantity >= setup_.grid.dimensions) continue;
+      if (quantity != kPressure && (on_body || quantity >= setup_.grid.dimensions)) continue;
       Stencil& stencil = stencils[quantity];
       stencil = multilinear(point, in_cells, quantity);
       if (!surface_.separates(stencil.cells, point)) continue;
@@ -118,6 +120,7 @@ class Interpolator {
   }
 
   const Case& setup_;
+  const Scene& scene_;
   SurfaceFitter surface_;
   std::vector<Evaluator> face_velocities_;  ///< three per face
 };

@@ -112,8 +112,30 @@ TEST(Interpolation, IsExactForAQuadraticOnABodysSurface) {
     EXPECT_NEAR(value_at(flow, point).pressure, point[0] * point[0] - point[1] * point[2] + 5, 1e-9);
   }
   EXPECT_NEAR(value_at(flow, {1.71, 2.38, 3.26}).velocity[0], 1, 1e-9);
+  EXPECT_EQ(value_at(flow, {1.3, 2.375, 3.25}).velocity[0], 0);
   EXPECT_EQ(value_at(flow, {1.33, 2.35, 3.22}).velocity[0], 0);
   EXPECT_EQ(value_at(flow, {1.5, 2.375, 3.25}).velocity[0], 0);
+}
+
+TEST(Interpolation, TakesTheWallsVelocityAnywhereOnACurvedBody) {
+  const Vec3 centre{1.5, 2.375, 3.25};
+  const auto along = [&](const Vec3& direction, double radius) {
+    const double scale = radius / std::hypot(direction[0], direction[1], direction[2]);
+    return Vec3{centre[0] + scale * direction[0], centre[1] + scale * direction[1], centre[2] + scale * direction[2]};
+  };
+  // The mesh has a vertex in each of these directions.
+  const double golden = (1 + std::sqrt(5.0)) / 2;
+  const std::vector<Vec3> directions{{1, 0, 0}, {0, -1, 0}, {0, 0, 1}, {golden, 1, 1 / golden}, {1, -golden, 0}};
+  for (const std::string shape :
+       {"sphere: {center: [1.5, 2.375, 3.25], radius: 0.2}",
+        "implicit: '(x - 1.5)^2 + (y - 2.375)^2 + (z - 3.25)^2 - 0.04'",
+        "mesh: {file: cases/geometry/sphere.stl, scale: 0.4, translate: [1.5, 2.375, 3.25]}"}) {
+    Simulation flow(box_case({"bodies.ball={" + shape + "}", "initial.velocity=[1, 0, 0]"}));
+    for (const Vec3& direction : directions) {
+      EXPECT_EQ(value_at(flow, along(direction, 0.2)).velocity, Vec3{}) << shape;
+      EXPECT_NEAR(value_at(flow, along(direction, 0.215)).velocity[0], 1, 1e-9) << shape;
+    }
+  }
 }
 
 }  // namespace
