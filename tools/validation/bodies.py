@@ -46,7 +46,10 @@ def shedding_cylinder() -> Check:
             near("peak lift coefficient", max(lift), peak_lift, 4),
             near("Strouhal number", strouhal, schaefer_turek("2D-2", "strouhal"), 1),
         ]
-        curves = [Curve("lbm", times, lift), Curve("published peak", [times[0], times[-1]], [peak_lift] * 2, "reference")]
+        curves = [
+            Curve("lbm", times, lift),
+            Curve("published peak", [times[0], times[-1]], [peak_lift] * 2, "reference"),
+        ]
         return Findings(rows, [Panel("forces", "Cylinder, Re 100", "time", "lift coefficient", curves)])
 
     run = Run("cylinder_shedding", "cylinder_shedding", history=("time", "cylinder.cx", "cylinder.cy"))
@@ -69,7 +72,7 @@ def sphere_array() -> Check:
     def evaluate(results: list[Result]) -> Findings:
         radius = 0.25
         series = read_columns(REFERENCE / "sangani_series.csv")
-        drag_ratio = sum(q * (2 * radius) ** s for s, q in zip(series["s"], series["q"]))
+        drag_ratio = sum(q * (2 * radius) ** s for s, q in zip(series["s"], series["q"], strict=True))
         published = 1 / (6 * math.pi * radius * drag_ratio)
         return Findings([near("permeability", results[0].summary["permeability"], published, 1)])
 
@@ -89,7 +92,9 @@ def wind_tunnel() -> Check:
         ]
         times, drag = since(result, flow_through, "ball.cx")
         curve = Curve("lbm", [time / flow_through for time in times], drag)
-        return Findings(rows, [Panel("forces", "Wind tunnel, Re 100,000", "flow-through times", "drag coefficient", [curve])])
+        return Findings(
+            rows, [Panel("forces", "Wind tunnel, Re 100,000", "flow-through times", "drag coefficient", [curve])]
+        )
 
     run = Run("wind_tunnel", "wind_tunnel", history=("time", "max_speed", "ball.cx"))
     return Check("Mesh in a wind tunnel, Re 100,000", [run], evaluate)

@@ -43,7 +43,7 @@ def against(source: str, reynolds: int, tolerances: dict[int, float]) -> Check:
     def evaluate(results: list[Result]) -> Findings:
         rows = [
             at_most(f"largest error on {cells}{power}", largest_error(result), tolerance)
-            for (cells, tolerance), result in zip(tolerances.items(), results)
+            for (cells, tolerance), result in zip(tolerances.items(), results, strict=True)
         ]
         title = f"Re {reynolds}, {max(tolerances)}{power}"
         return Findings(rows, [profiles(source, reynolds, title, results[-1])])
@@ -70,7 +70,12 @@ def stability() -> Check:
         Run(
             f"stability_re{reynolds:g}",
             "cavity",
-            {"flow.reynolds": reynolds, "domain.resolution": 256, "run": {"until": until}, "output": {"every": until / 20}},
+            {
+                "flow.reynolds": reynolds,
+                "domain.resolution": 256,
+                "run": {"until": until},
+                "output": {"every": until / 20},
+            },
             small=reynolds <= 100,
             history=("max_speed",),
         )
@@ -81,7 +86,7 @@ def stability() -> Check:
         return Findings(
             [
                 at_most(f"top speed at Re {reynolds:g}, to t = {until:g}", max(result.history["max_speed"]), 1.1)
-                for (reynolds, until), result in zip(durations.items(), results)
+                for (reynolds, until), result in zip(durations.items(), results, strict=True)
             ]
         )
 

@@ -68,7 +68,11 @@ class Check:
 
     def judge(self, results: dict[str, Result]) -> Findings:
         own = [results.get(run.name, Result(0, "not measured")) for run in self.runs]
-        failures = [Row(run.name, result.error, "runs", False) for run, result in zip(self.runs, own) if result.error]
+        failures = [
+            Row(run.name, result.error, "runs", False)
+            for run, result in zip(self.runs, own, strict=True)
+            if result.error
+        ]
         findings = Findings(failures) if failures else self.evaluate(own)
         device = "; ".join(sorted({result.summary["device"] for result in own if result.summary}))
         return replace(findings, rows=[replace(row, check=self.title, device=device) for row in findings.rows])

@@ -17,16 +17,21 @@ def evaluate(results: list[Result]) -> Findings:
     history = results[0].history
     table = read_columns(ROOT / "cases/reference/taylor_green_re1600.csv")
     times = history["time"]
-    energy = [total / mass for total, mass in zip(history["kinetic_energy"], history["mass"])]
+    energy = [total / mass for total, mass in zip(history["kinetic_energy"], history["mass"], strict=True)]
     dissipation = [(energy[i - 1] - energy[i + 1]) / (times[i + 1] - times[i - 1]) for i in range(1, len(times) - 1)]
-    error = max(abs(interpolate(times, energy, t) - e) for t, e in zip(table["t"], table["kinetic_energy"]))
+    error = max(
+        abs(interpolate(times, energy, t) - e) for t, e in zip(table["t"], table["kinetic_energy"], strict=True)
+    )
 
     def panel(title: str, column: str, curve: Curve) -> Panel:
         curves = [curve, Curve("spectral, 512³", table["t"], table[column], "reference")]
         return Panel("turbulence", "Taylor-Green vortex, Re 1600", "time", title, curves)
 
     return Findings(
-        [at_most("largest error in energy", error, 0.002), near("peak dissipation", max(dissipation), PEAK_DISSIPATION, 5)],
+        [
+            at_most("largest error in energy", error, 0.002),
+            near("peak dissipation", max(dissipation), PEAK_DISSIPATION, 5),
+        ],
         [
             panel("mean kinetic energy", "kinetic_energy", Curve("lbm", times, energy)),
             panel("dissipation", "dissipation", Curve("lbm", times[1:-1], dissipation)),
