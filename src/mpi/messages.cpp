@@ -143,8 +143,9 @@ void send(std::span<const std::byte> bytes, int to) {
 }
 
 void receive(std::span<std::byte> bytes, int from) {
-  in_pieces(bytes,
-            [&](std::byte* data, int count) { MPI_Recv(data, count, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); });
+  in_pieces(bytes, [&](std::byte* data, int count) {
+    MPI_Recv(data, count, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  });
 }
 
 std::unique_ptr<Neighbours> neighbours_of(const Share& share) { return std::make_unique<RingNeighbours>(share); }

@@ -104,7 +104,8 @@ class World final : public Team {
       SlabOptions options = slab_options(setup, placement, share_.rank);
       options.neighbours = neighbours.get();
       std::optional<Scene> own_scene;
-      slab = open_slab(setup, leaders_scene != nullptr ? *leaders_scene : own_scene.emplace(setup, placement.threads), options);
+      slab = open_slab(setup, leaders_scene != nullptr ? *leaders_scene : own_scene.emplace(setup, placement.threads),
+                       options);
     });
     return std::make_unique<SplitGrid>(number, setup.grid, static_cast<int>(setup.bodies.size()), share_,
                                        std::move(neighbours), std::move(slab), broken_);

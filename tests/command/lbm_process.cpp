@@ -38,9 +38,10 @@ std::ostream& operator<<(std::ostream& stream, const Exit& exit) {
   return stream << "status " << exit.status << "\n" << exit.out << exit.err;
 }
 
-LbmProcess::LbmProcess(const Arguments& arguments, std::optional<std::uintmax_t> file_size_limit) {
+LbmProcess::LbmProcess(const Arguments& arguments, std::optional<std::uintmax_t> file_size_limit,
+                       const Arguments& launcher) {
   const char* named = std::getenv("LBM_BINARY");
-  Arguments words = Arguments{named != nullptr ? named : LBM_BUILT_BINARY} + arguments;
+  Arguments words = launcher + Arguments{named != nullptr ? named : LBM_BUILT_BINARY} + arguments;
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
@@ -56,7 +57,7 @@ LbmProcess::LbmProcess(const Arguments& arguments, std::optional<std::uintmax_t>
     const rlimit limit{*file_size_limit, *file_size_limit};
     setrlimit(RLIMIT_FSIZE, &limit);
   }
-  execv(argv.front(), argv.data());
+  execvp(argv.front(), argv.data());
   _exit(127);
 }
 
@@ -72,10 +73,11 @@ void LbmProcess::send(int signal) const {
 
 Exit LbmProcess::wait() {
   int status = 0;
-  waitpid(id_, &status, 0);
+  rusage usage{};
+  wait4(id_, &status, 0, &usage);
   id_ = 0;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), contents_of(logs_ / "out"),
-          contents_of(logs_ / "err")};
+          contents_of(logs_ / "err"), usage.ru_maxrss * 1024};
 }
 
 Arguments Job::arguments(const Arguments& extra) const {

@@ -30,6 +30,7 @@ struct Exit {
   int status = 0;  ///< minus the signal, for a process that was killed
   std::string out;
   std::string err;
+  std::int64_t peak_bytes = 0;  ///< resident, in the largest of the process and its descendants
 };
 std::ostream& operator<<(std::ostream& stream, const Exit& exit);
 
@@ -38,8 +39,9 @@ MATCHER_P(Exits, status, "exits with status " + std::to_string(status)) { return
 /// The real program: the one that $LBM_BINARY names, else the one just built.
 class LbmProcess {
  public:
-  /// No file may grow past `file_size_limit`, as on a full disk.
-  explicit LbmProcess(const Arguments& arguments, std::optional<std::uintmax_t> file_size_limit = {});
+  /// No file may grow past `file_size_limit`, as on a full disk. `launcher` goes before the program, as mpirun does.
+  explicit LbmProcess(const Arguments& arguments, std::optional<std::uintmax_t> file_size_limit = {},
+                      const Arguments& launcher = {});
   LbmProcess(const LbmProcess&) = delete;
   LbmProcess& operator=(const LbmProcess&) = delete;
   ~LbmProcess();
