@@ -99,9 +99,9 @@ std::vector<std::string> example_names() {
 class ExampleCase : public testing::TestWithParam<std::string> {};
 
 TEST_P(ExampleCase, RunsBriefly) {
-  const std::map<std::string, int> smaller{{"box", 32},           {"box2d", 128}, {"cavity3d", 32},
-                                           {"cylinder3d", 10},    {"sphere", 6},  {"sphere_array", 24},
-                                           {"taylor_green3d", 32}};
+  const std::map<std::string, int> smaller{
+      {"box", 32},   {"box2d", 128},       {"cavity3d", 32},       {"cylinder3d", 10},
+      {"sphere", 6}, {"sphere_array", 24}, {"taylor_green3d", 32}, {"wind_tunnel", 8}};
   Arguments overrides{"run.until=40 steps", "run.converged=null", "output.every=10 steps",
                       "output.average_from=20 steps"};
   if (smaller.contains(GetParam())) overrides.push_back("domain.resolution=" + std::to_string(smaller.at(GetParam())));
