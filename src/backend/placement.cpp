@@ -27,13 +27,18 @@ std::string cells_text(const Grid& grid) {
                      grid.dimensions == 3 ? fmt::format("x{}", grid.cells[2]) : "");
 }
 
-/// Whether planes differ from each other, so that each needs cell codes of its own.
-bool has_distinct_planes(const Case& setup) {
+/// An estimate per cell, since the links are not yet known. Without bodies or profiles, planes share their codes.
+double geometry_bytes(const Case& setup, const Grid& grid) {
   const auto varies = [](const Face& face) {
-    return !std::all_of(face.velocity.begin(), face.velocity.end(),
-                        [](const Expression& e) { return e.is_constant(); });
+    return !std::all_of(face.velocity.begin(), face.velocity.end(), [](const Expression& e) { return e.is_constant(); });
   };
-  return !setup.bodies.empty() || std::any_of(setup.faces.begin(), setup.faces.end(), varies);
+  if (setup.bodies.empty() && std::none_of(setup.faces.begin(), setup.faces.end(), varies)) return 0;
+  const auto is_image = [](const Body& body) { return std::holds_alternative<std::shared_ptr<const VoxelImage>>(body.shape); };
+  if (std::any_of(setup.bodies.begin(), setup.bodies.end(), is_image)) return sizeof(CellCode) + 0.4 * sizeof(WallCell);
+  // Records for a surface of three sections through the box.
+  const double cells = static_cast<double>(grid.plane_cells()) * static_cast<double>(grid.planes());
+  const int record = (direction_count(setup.numerics.lattice) + 8) * (setup.compute.precision == Precision::fp64 ? 8 : 4);
+  return sizeof(CellCode) + 3 * record / std::pow(cells, 1.0 / grid.dimensions);
 }
 
 StorageNeed need_of(const Case& setup, const Grid& grid, const Share& share, bool on_gpu) {
@@ -43,7 +48,7 @@ StorageNeed need_of(const Case& setup, const Grid& grid, const Share& share, boo
   return {grid,
           planes_of_rank(grid.planes(), share.rank, share.ranks).size(),
           direction_count(setup.numerics.lattice) * storage_bytes(precision),
-          has_distinct_planes(setup) ? static_cast<int>(sizeof(CellCode)) : 0,
+          geometry_bytes(setup, grid),
           setup.output.average_from ? kMeanArrays * (precision == Precision::fp64 ? 8 : 4) : 0,
           static_cast<int>(std::min<std::int64_t>(setup.compute.fused_steps.value_or(usual_steps), thinnest)),
           share.ranks > 1};

@@ -5,6 +5,7 @@
 
 #include "lbm/grid.hpp"
 #include "lbm/options.hpp"
+#include "lbm/physics/collide.hpp"
 #include "lbm/physics/links.hpp"
 
 namespace lbm {
@@ -35,13 +36,13 @@ inline void set_relaxation(Problem& problem, Collision collision, double tau, do
   Parameters<double>& p = problem.parameters;
   p.tau = tau;
   p.magic = collision == Collision::trt ? kMagicParameter : 0;
-  p.rates = rates_of(1 / tau, collision == Collision::trt ? 1 / (0.5 + p.magic / (tau - 0.5)) : 1 / tau);
+  p.rates = rates_for(tau, p.magic);
   p.smagorinsky = kEighteenRootTwo * smagorinsky * smagorinsky;
 }
 
 template <class Real>
 Parameters<Real> rounded_to(const Parameters<double>& p) {
-  Parameters<Real> rounded{rates_of(Real(p.rates.even), Real(p.rates.odd)),
+  Parameters<Real> rounded{{Real(p.rates.even), Real(p.rates.odd), Real(p.rates.half_kept_even), Real(p.rates.odd_lag)},
                            Real(p.tau),
                            Real(p.magic),
                            Real(p.smagorinsky),

@@ -85,7 +85,13 @@ Slab::Slab(const Problem& problem, const LinkSource& links, const SlabOptions& o
   engine_ = options.on_gpu ? make_gpu_engine(std::move(setup)) : make_cpu_engine(std::move(setup));
 
   fused_steps_ = engine_->tune(trial_pass(options), !options.exact_steps);
-  if (options.neighbours != nullptr) exchanged_ = HostBuffer(bytes_per_plane(Store::populations) * 4 * fused_steps_);
+  if (options.neighbours == nullptr) return;
+  const std::size_t bytes = bytes_per_plane(Store::populations) * 4 * fused_steps_;
+  if (options.on_gpu) {
+    exchanged_with_gpu_ = cuda::Buffer(bytes, cuda::Buffer::Place::host);
+  } else {
+    exchanged_ = HostBuffer(bytes);
+  }
 }
 
 void Slab::limit_fused_steps(int most) {
@@ -150,7 +156,7 @@ void Slab::update_ghosts(const Pass* interior) {
   if (interior != nullptr && options_.on_gpu) engine_->start_pass(*interior);
   const bool connected[2] = {periodic || begin > 0, periodic || end < problem_.grid.planes()};
   const std::size_t size = bytes_per_plane(Store::populations) * fused_steps_;
-  auto* const buffers = static_cast<std::byte*>(exchanged_.data());
+  auto* const buffers = static_cast<std::byte*>(options_.on_gpu ? exchanged_with_gpu_.data() : exchanged_.data());
   Neighbours::Buffers outgoing, incoming;
   for (int side = 0; side < 2; ++side) {
     if (!connected[side]) continue;
@@ -159,7 +165,10 @@ void Slab::update_ghosts(const Pass* interior) {
     engine_->read_store(Store::populations, {ring_, ends[side]}, outgoing[side].data());
   }
   options_.neighbours->start_exchange(outgoing, incoming);
-  if (interior != nullptr && !options_.on_gpu) engine_->start_pass(*interior);
+  if (interior != nullptr && !options_.on_gpu) {
+    engine_->start_pass(*interior);
+    engine_->wait();
+  }
   options_.neighbours->finish_exchange();
   for (int side = 0; side < 2; ++side) {
     if (connected[side]) engine_->write_store(Store::populations, {ring_, ghosts[side]}, incoming[side].data());

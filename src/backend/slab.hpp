@@ -8,6 +8,7 @@
 #include "backend/engine.hpp"
 #include "backend/storage_plan.hpp"
 #include "cpu/host_memory.hpp"
+#include "cuda/runtime.hpp"
 
 namespace lbm {
 
@@ -88,6 +89,7 @@ class Slab final : public Backend {
   PlaneRing ring_;
   bool ghosts_are_stale_ = true;
   HostBuffer exchanged_;
+  cuda::Buffer exchanged_with_gpu_;  ///< pinned, which a GPU copies five times as fast
 };
 
 }  // namespace lbm

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lbm/physics/layout.hpp"
+#include "lbm/physics/links.hpp"
 
 namespace lbm {
 namespace {
@@ -11,6 +12,10 @@ namespace {
 /// A lean ring takes at most this many times one copy of the populations, geometry included: 86.6 bytes per D3Q19
 /// FP32 cell. Thicker slabs would gain little, since each slab only repeats its rim.
 constexpr double kLeanFactor = 1.14;
+
+/// A box without bodies has this many distinct planes of cell codes: both ends, the rest, and all solid.
+constexpr double kUsualCodePlanes = 4;
+constexpr std::int64_t kPage = 1024;  // cells
 
 std::int64_t pitch_of(const Grid& grid) { return (grid.cells[0] + kRowAlignment - 1) / kRowAlignment * kRowAlignment; }
 
@@ -21,8 +26,8 @@ StoragePlan plan_storage(const StorageNeed& need, double budget) {
   const auto planes = static_cast<double>(need.planes);
   const double plane_slots = static_cast<double>(pitch_of(need.grid)) * rows;
   const double plane_bytes = plane_slots * need.population_bytes;
-  const double geometry = planes * plane_slots * need.geometry_bytes;
-  const double fixed = geometry + planes * rows * static_cast<double>(need.grid.cells[0]) * need.mean_bytes;
+  const double geometry = (planes * need.geometry_bytes + kUsualCodePlanes * sizeof(CellCode)) * plane_slots;
+  const double fixed = geometry + static_cast<double>(kPage + kRowAlignment) * need.population_bytes + planes * rows * static_cast<double>(need.grid.cells[0]) * need.mean_bytes;
   const auto sized = [&](int steps, std::int64_t ghosts, std::int64_t spare) {
     StoragePlan plan{steps, need.planes, ghosts, spare, 0};
     plan.bytes = fixed + static_cast<double>(plan.slots()) * plane_bytes;
@@ -55,7 +60,6 @@ Shape shape_of(const Grid& grid, const StoragePlan& plan) {
   shape.periodic_x = grid.periodic[0];
   shape.periodic_rows = grid.dimensions == 3 && grid.periodic[1];
   // An odd number of lines between the arrays of SoA, so that they fall into different cache sets.
-  constexpr std::int64_t kPage = 1024;
   shape.cells = (plan.slots() * shape.plane_slots() + kPage - 1) / kPage * kPage + kRowAlignment;
   return shape;
 }

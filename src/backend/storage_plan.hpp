@@ -12,7 +12,7 @@ struct StorageNeed {
   Grid grid;
   std::int64_t planes = 0;  ///< the rank's own
   int population_bytes = 0;  ///< of one cell
-  int geometry_bytes = 0;    ///< per cell
+  double geometry_bytes = 0;  ///< per cell
   int mean_bytes = 0;        ///< per cell
   int fused_steps = 1;       ///< the most that will be asked for
   bool has_neighbours = false;

@@ -5,6 +5,20 @@
 
 namespace lbm {
 
+template <class V>
+LBM_INLINE Rates<V> rates_of(const V& tau_even, const V& tau_odd) {
+  const V even = reciprocal(tau_even);
+  return {even, reciprocal(tau_odd), V(0.5) - V(0.5) * even, tau_odd - V(1)};
+}
+
+/// `magic` is as in Parameters.
+template <class V, class Real>
+LBM_INLINE Rates<V> rates_for(const V& tau, Real magic) {
+  if (magic == 0) return rates_of(tau, tau);
+  const V excess = tau - V(0.5) + V(1e-20);  // in FP32, tau may have rounded to 1/2
+  return rates_of(tau, multiply_add(V(magic), reciprocal(excess), V(0.5)));
+}
+
 /// Rates with Smagorinsky's eddy viscosity, found from the cell's own stress:
 /// Hou, Sterling, Chen & Doolen, Fields Inst. Commun. 6, 151 (1996).
 template <class L, class V, class Real>
@@ -16,10 +30,7 @@ LBM_INLINE Rates<V> smagorinsky_rates(const Moments<L, V>& m, const Flux<L, V>& 
   });
   const V stress = square_root(multiply_add(V(2), shear, diagonal));
   const V twice_tau = V(p.tau) + square_root(multiply_add(V(p.smagorinsky) * m.inverse_density, stress, V(p.tau * p.tau)));
-  const V even = V(2) * reciprocal(twice_tau);
-  if (p.magic == 0) return rates_of(even, even);
-  const V six_viscosities = twice_tau - V(1);
-  return rates_of(even, V(2) * six_viscosities * reciprocal(six_viscosities + V(4 * p.magic)));
+  return rates_for(V(0.5) * twice_tau, p.magic);
 }
 
 /// Draws density and velocity towards the far field inside sponges. Relaxing both at one rate keeps the acoustic
@@ -54,7 +65,7 @@ LBM_INLINE void collide(V (&f)[L::Q], const V (&position)[3], const Features& fe
                         const Drive<Real>& drive) {
   Moments<L, V> m(f);
   if (features.forced) m.add_force(p.force, 0.5);
-  Rates<V> rates = {V(p.rates.even), V(p.rates.odd), V(p.rates.half_kept_even), V(p.rates.half_kept_odd)};
+  Rates<V> rates = {V(p.rates.even), V(p.rates.odd), V(p.rates.half_kept_even), V(p.rates.odd_lag)};
 
   if constexpr (Kind == Collision::bgk || Kind == Collision::trt) {
     if (features.smagorinsky) rates = smagorinsky_rates(m, Flux<L, V>(m, p.force, features.forced), p);

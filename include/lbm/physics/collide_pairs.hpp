@@ -7,10 +7,12 @@ namespace lbm {
 
 // The collisions that work on the even and odd part of each pair of opposite populations.
 
+/// A pair is even + scale * odd and even - scale * odd.
 template <class V>
 struct EvenOdd {
   V even;
   V odd;
+  V scale;
 };
 
 /// Sets each pair from parts(Index<first direction of the pair>). The rest population takes the remaining mass:
@@ -21,8 +23,8 @@ LBM_INLINE void set_pairs(V (&f)[L::Q], const V& density_excess, Parts&& parts) 
   unroll<L::kPairs>([&](auto p) LBM_LAMBDA {
     constexpr int kI = 2 * decltype(p)::value + 1;
     const EvenOdd<V> pair = parts(Index<kI>{});
-    f[kI] = pair.even + pair.odd;
-    f[kI + 1] = pair.even - pair.odd;
+    f[kI] = multiply_add(pair.scale, pair.odd, pair.even);
+    f[kI + 1] = multiply_add(-pair.scale, pair.odd, pair.even);
     evens = evens + pair.even;
   });
   f[0] = multiply_add(V(-2), evens, density_excess);
@@ -34,7 +36,7 @@ LBM_INLINE void collide_trt(V (&f)[L::Q], const Moments<L, V>& m, const Rates<V>
   const V even_per_density = rates.even * m.inverse_density;
   const V forces[3] = {V(force[0]), V(force[1]), V(force[2])};
   const V source_even = (V(1) - V(0.5) * rates.even) * m.inverse_density;
-  const V source_odd = V(1) - V(0.5) * rates.odd;
+  const V source_odd = rates.odd_lag + V(0.5);
   V isotropic = multiply_add(V(-1.5) * even_per_density, dot<L>(m.momentum, m.momentum), rates.even * m.density_excess);
   if constexpr (Forced) isotropic = multiply_add(V(-3) * source_even, dot<L>(m.momentum, forces), isotropic);
 
@@ -43,15 +45,14 @@ LBM_INLINE void collide_trt(V (&f)[L::Q], const Moments<L, V>& m, const Rates<V>
     constexpr double kW = L::weight(kI);
     const V cj = project<L, kI>(m.momentum);
     V slope = V(4.5 * kW) * even_per_density * cj;
-    V odd = V(3 * kW) * rates.odd * cj;
+    V odd = multiply_add(V(1 / (6 * kW)) * rates.odd_lag, m.difference[kI / 2], cj);
     if constexpr (Forced) {
       const V cf = project<L, kI>(forces);
       slope = multiply_add(V(9 * kW) * source_even, cf, slope);
-      odd = multiply_add(V(3 * kW) * source_odd, cf, odd);
+      odd = multiply_add(source_odd, cf, odd);
     }
     const V even = multiply_add(slope, cj, V(kW) * isotropic);
-    return EvenOdd<V>{multiply_add(rates.half_kept_even, m.sum[kI / 2], even),
-                      multiply_add(rates.half_kept_odd, m.difference[kI / 2], odd)};
+    return EvenOdd<V>{multiply_add(rates.half_kept_even, m.sum[kI / 2], even), odd, V(3 * kW) * rates.odd};
   });
 }
 
@@ -68,7 +69,7 @@ LBM_INLINE void expand_moments(V (&f)[L::Q], const V& density_excess, const V (&
       constexpr double kShare = (kA == kB ? 4.5 : 9) * kW * L::c(kI, kA) * L::c(kI, kB);
       if constexpr (kShare != 0) even = multiply_add(V(kShare), flux.part[k], even);
     });
-    return EvenOdd<V>{even, V(3 * kW) * project<L, kI>(momentum)};
+    return EvenOdd<V>{even, project<L, kI>(momentum), V(3 * kW)};
   });
 }
 

@@ -23,19 +23,14 @@ struct Features {
   LBM_INLINE constexpr bool has_records() const { return interpolated || outlets || moving_faces != 0; }
 };
 
-/// The rates at which the even and odd parts of the populations relax, and products of them.
+/// The rates at which the even and odd parts of the populations relax, and the forms in which a collision uses them.
 template <class V>
 struct Rates {
   V even;
   V odd;
   V half_kept_even;  ///< (1 - even) / 2
-  V half_kept_odd;
+  V odd_lag;         ///< 1 / odd - 1
 };
-
-template <class V>
-LBM_INLINE Rates<V> rates_of(V even, V odd) {
-  return {even, odd, V(0.5) - V(0.5) * even, V(0.5) - V(0.5) * odd};
-}
 
 /// (tau_even - 1/2)(tau_odd - 1/2) that puts a straight wall exactly half-way for Poiseuille flow:
 /// Ginzburg, Verhaeghe & d'Humieres, Commun. Comput. Phys. 3, 427 (2008).
