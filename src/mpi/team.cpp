@@ -27,7 +27,7 @@ class World final : public Team {
     try {
       for (Order order; announce(order), order.kind != Kind::finish;) obey(order);
     } catch (const std::exception& error) {
-      std::fprintf(stderr, "lbm: rank %d: %s\n", share_.rank, error.what());
+      std::fprintf(stderr, "error: rank %d: %s\n", share_.rank, error.what());
       abort_all(1);
     }
     grids_.clear();
