@@ -61,8 +61,8 @@ class Engine {
   virtual int tune(const Pass& trial, bool or_fewer) = 0;
   virtual Execution execution() const = 0;
 
-  /// A pass has the tuned number of steps, or one. On a GPU these two only queue their work, and the functions further
-  /// down run beside it.
+  /// A pass has the tuned number of steps, or one. These two only queue their work: a GPU does it beside the
+  /// functions further down, a CPU in wait().
   virtual void start_pass(const Pass& pass) = 0;
   virtual void start_copy(const Planes& from, std::int64_t first_target_plane) = 0;
   virtual void wait() = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "case/expression.hpp"
@@ -68,6 +69,17 @@ std::array<Vec3, kFaces> sponge_velocity_shares(const Case& setup, const Scene& 
   return shares;
 }
 
+/// Whether velocity faces alone drive the flow, so that the pressure faces only let it out.
+bool has_only_outlets(const Case& setup) {
+  std::set<double> pressures;
+  bool has_velocity_face = false;
+  for (const Face& face : setup.faces) {
+    if (face.kind == Face::Kind::pressure) pressures.insert(face.pressure);
+    has_velocity_face |= face.kind == Face::Kind::velocity;
+  }
+  return has_velocity_face && pressures.size() == 1 && setup.flow.acceleration == Vec3{};
+}
+
 Sponge<double> sponge_of(const Case& setup, int face) {
   const double thickness = setup.faces[face].sponge / setup.units.dx;
   // Cell k is centred at k, so the faces lie at -1/2 and n - 1/2.
@@ -113,6 +125,7 @@ Problem lattice_problem(const Case& setup, const Scene& scene) {
       problem.parameters.sponges[face] = sponge_of(setup, face);
     }
   }
+  problem.features.damps_backflow = has_only_outlets(setup);
   const bool has_sponge = problem.features.sponge_faces != 0;
   problem.drive = drive_of(setup, has_sponge ? sponge_velocity_shares(setup, scene) : std::array<Vec3, kFaces>{});
   return problem;

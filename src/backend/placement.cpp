@@ -132,7 +132,7 @@ Placement on_device(bool on_gpu, int gpu_index, std::string name, double free_by
 
 Candidate cpu_candidate(const Case& setup, const Share& share) {
   const double free = static_cast<double>(host_memory().free_bytes) / share.ranks_on_node;
-  return {setup, share, on_device(false, 0, cpu::device_name(), free), free - std::min(0.15 * free, 1.5e9)};
+  return {setup, share, on_device(false, 0, cpu::device_name(), free), free - std::clamp(0.15 * free, std::min(200e6, free / 2), 1.5e9)};
 }
 
 /// The ranks of a node take its GPUs in turn.

@@ -56,6 +56,7 @@ bool fits(const EngineSetup& setup, const Gpu& gpu, const Launch& launch) {
 // Estimates of the time per step, good enough to tell which launches are worth building. Their unit is the time that
 // a multiprocessor spends on one thread's step.
 constexpr double kLaunchCost = 3000;
+constexpr double kHopeless = 1.5;  // times the best estimate
 
 double patch_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch, int planes) {
   const PatchPlan plan{launch.steps, launch.width, launch.chunk};
@@ -67,19 +68,20 @@ double patch_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch
 
 double march_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch, int planes) {
   const BlockPlan plan = block_plan(setup, launch);
+  const bool has_ends = launch.width < setup.shape.nx || setup.shape.periodic_x;
   double threads = 0;
   for (int reach = 0; reach < launch.steps; ++reach) {
     const int rows = launch.rows + (plan.row_rim() == 0 ? 0 : 2 * reach);
-    threads += kWarp * ceil_div(launch.width * rows + (reach == 0 ? 0 : plan.end_threads()), kWarp);
+    threads += kWarp * ceil_div(launch.width * rows + (reach > 0 && has_ends ? plan.end_threads() : 0), kWarp);
   }
   // Loads in flight need first-level cache, which is what shared memory leaves.
   const int shared = launch.blocks * (launch_shape(setup, launch, 1).shared_bytes + kReservedShared);
-  const double trip = (plan.row_rim() == 0 ? 6 : 4.5) * (shared > gpu.shared_per_multiprocessor - (32 << 10) ? 1.4 : 1);
+  const double trip = plan.row_rim() == 0 ? 6 : shared > gpu.shared_per_multiprocessor - (32 << 10) ? 5.8 : 4.5;
   const bool is_cached = setup.shape.cells * plan.directions * storage_bytes(setup.problem.precision) <
                          static_cast<std::int64_t>(2 * gpu.cache_bytes);
   const double memory = (is_cached ? 3 : trip) * launch.width * launch.rows * storage_bytes(setup.problem.precision) / setup.problem.real_bytes();
-  // The wait at each barrier, which other blocks hide.
-  const double latency = 128.0 * launch.steps * 19 / setup.problem.directions();
+  // The waits for the next plane and at each barrier, which other blocks hide.
+  const double latency = (400 + 64.0 * launch.steps) * 19 / setup.problem.directions();
   const int resident = launch.blocks * gpu.multiprocessors;
   const int chunk = promising_chunks(setup, launch, resident, planes).front();
   const double sharing = std::min<double>(
@@ -162,6 +164,7 @@ std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int
   std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<Launch> launches;
   for (const auto& entry : ranked) {
+    if (entry.first > kHopeless * ranked.front().first) break;
     const Launch& launch = entry.second;
     const auto is_same = [&](const Launch& other) {
       return other.steps == launch.steps && other.width == launch.width && other.rows == launch.rows && other.chunk == launch.chunk;

@@ -16,9 +16,9 @@ namespace {
 /// LBM_TUNING=N tries N fused kernels afresh and lists every trial.
 const char* tuning_request() { return std::getenv("LBM_TUNING"); }
 
-std::size_t kernels_to_try() {
-  constexpr int kUsually = 8;
-  return tuning_request() == nullptr ? kUsually : std::max(1, std::atoi(tuning_request()));
+/// A 2D kernel is quicker to build, and there are more depths to choose from.
+std::size_t kernels_to_try(int dimensions) {
+  return tuning_request() != nullptr ? std::max(1, std::atoi(tuning_request())) : dimensions == 2 ? 12 : 8;
 }
 
 std::string text_of(const Launch& launch) {
@@ -35,8 +35,11 @@ std::vector<Launch> launches_in(const std::string& text) {
 }
 
 /// The best few, but of several depths and both schemes if there is a choice: the estimates cannot tell these apart.
-std::vector<Launch> shortlist(const std::vector<Launch>& ranked, bool or_fewer, bool has_two_schemes) {
-  const std::size_t count = kernels_to_try();
+std::vector<Launch> shortlist(const std::vector<Launch>& ranked, int dimensions, bool or_fewer) {
+  const auto is_patch = [](const Launch& launch) { return launch.is_patch; };
+  const bool has_both = std::any_of(ranked.begin(), ranked.end(), is_patch) && !std::all_of(ranked.begin(), ranked.end(), is_patch);
+  const std::size_t per_scheme = (kernels_to_try(dimensions) + (has_both ? 1 : 0)) / (has_both ? 2 : 1);
+  const std::size_t per_depth = or_fewer ? std::max<std::size_t>(1, per_scheme / (dimensions == 2 ? 4 : 2)) : per_scheme;
   std::vector<Launch> chosen;
   for (const Launch& launch : ranked) {
     std::size_t same_scheme = 0, same_depth = 0;
@@ -44,9 +47,7 @@ std::vector<Launch> shortlist(const std::vector<Launch>& ranked, bool or_fewer, 
       same_scheme += other.is_patch == launch.is_patch ? 1 : 0;
       same_depth += other.is_patch == launch.is_patch && other.steps == launch.steps ? 1 : 0;
     }
-    const bool is_varied = (!or_fewer || (has_two_schemes ? 4 : 2) * same_depth < count) &&
-                           (!has_two_schemes || 4 * same_scheme < 3 * count);
-    if (chosen.size() < count && is_varied) chosen.push_back(launch);
+    if (same_scheme < per_scheme && same_depth < per_depth) chosen.push_back(launch);
   }
   return chosen;
 }
@@ -74,8 +75,7 @@ Tuner::Tuner(const EngineSetup& setup, const Gpu& gpu, const Pass& trial, bool o
   if (!remembered_.empty()) return;
   // A depth that the card cannot hold gives way to the next that it can.
   for (int steps = trial.steps; steps > 1 && candidates_.empty(); --steps) {
-    candidates_ = shortlist(fused_launches(setup, gpu, planes_, or_fewer ? 2 : steps, steps), or_fewer,
-                            setup.problem.grid.dimensions == 2);
+    candidates_ = shortlist(fused_launches(setup, gpu, planes_, or_fewer ? 2 : steps, steps), setup.problem.grid.dimensions, or_fewer);
   }
 }
 
@@ -96,7 +96,12 @@ Kernel Tuner::load(const Launch& launch, const Binary& binary) const {
 
 Tuner::Timed Tuner::time(const PassKernel& pass, const Binary& binary, TestTrack& track) const {
   const Launch& launch = pass.launch;
-  const double seconds = seconds_per_pass([&] { track.enqueue(pass, trial_); }) / launch.steps;
+  Pass trial = trial_;
+  const auto enqueue = [&] {
+    track.enqueue(pass, trial);
+    if (trial.source.period != 0) std::swap(trial.source, trial.target);  // as in a run, where the cache holds the last output
+  };
+  const double seconds = seconds_per_pass(enqueue) / launch.steps;
   if (tuning_request() != nullptr) {
     fmt::print(stderr, "trial: {} steps, {} {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS\n",
                launch.steps, launch.is_patch ? "patch" : "tile", launch.width, launch.rows, launch.chunk, launch.blocks, binary.registers,

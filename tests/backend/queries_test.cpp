@@ -118,7 +118,7 @@ TEST_P(Queries, AStoreCarriesTheRunToAnotherLayoutAndRing) {
   EXPECT_EQ(second->checksum(), first->checksum());
   EXPECT_EQ(second->totals().kinetic_energy, first->totals().kinetic_energy);
   EXPECT_EQ(second->loads(12)[0].force, first->loads(12)[0].force);
-  EXPECT_EQ(contents(*second, Store::means), contents(*first, Store::means));
+  for (const Store store : {Store::populations, Store::means}) EXPECT_TRUE(contents(*second, store) == contents(*first, store));
 }
 
 }  // namespace

@@ -135,7 +135,12 @@ ReferenceStepper::Cell ReferenceStepper::arrivals(std::int64_t number) const {
     }
     if (in(record.outlet)) {
       const Flow flow = flow_of(stencil_, own, problem_.parameters.force, 0);
-      f[i] = -own[o] + equilibrium(stencil_, i, flow) + equilibrium(stencil_, o, flow) + 2 * stencil_.w[i] * (1 + value - flow.rho);
+      double density = 1 + value;
+      for (int normal = 1; normal < stencil_.q && problem_.features.damps_backflow; ++normal) {
+        if ((record.outlet >> normal & 1) == 0 || inner(stencil_.c[normal], stencil_.c[normal]) != 1) continue;
+        density -= 3 * flow.rho * std::pow(std::max(inner(stencil_.c[normal], flow.u), 0.0), 2) / 2;
+      }
+      f[i] = -own[o] + equilibrium(stencil_, i, flow) + equilibrium(stencil_, o, flow) + 2 * stencil_.w[i] * (density - flow.rho);
     }
     if (in(record.interpolated)) {
       f[i] = value < 0.5 ? 2 * value * own[o] + (1 - 2 * value) * upstream(cell, o)

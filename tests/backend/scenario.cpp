@@ -135,6 +135,7 @@ Scenario random_scenario(unsigned seed, Precision precision) {
   const auto collision = static_cast<Collision>(seed / 3 % (lattice == LatticeKind::d3q27 ? 4 : 3));
   set_relaxation(problem, collision, 0.55 + 0.1 * below(8), below(3) == 0 ? 0.3 : 0);
   problem.features.forced = below(2) == 0;
+  problem.features.damps_backflow = seed % 2 == 0;
   problem.bodies = 2;
 
   std::array<FaceKind, kFaces> faces{};

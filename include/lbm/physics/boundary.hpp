@@ -75,7 +75,7 @@ LBM_INLINE void apply_moving(Cell& f, const LinkRecord<Real, L::Q>& record, unsi
 
 /// Anti-bounce-back, with the velocity of the cell itself.
 template <class L, class Cell, class Real, class Own>
-LBM_INLINE void apply_outlet(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own) {
+LBM_INLINE void apply_outlet(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own, bool damps_backflow) {
   const Links outlet = record.outlet;
   if (outlet == 0) return;
   Real density = 1 + own(Index<0>{}), momentum[3] = {0, 0, 0};
@@ -88,7 +88,16 @@ LBM_INLINE void apply_outlet(Cell& f, const LinkRecord<Real, L::Q>& record, Own&
     add_signed<L::c(kI, 2)>(momentum[2], population);
   });
   const Real inverse_density = reciprocal(density);
-  const Real isotropic = Real(-1.5) * dot<L>(momentum, momentum);
+  Real squares = dot<L>(momentum, momentum);
+  // Fluid that a vortex draws back in loses its dynamic pressure, or the inflow would feed itself.
+  unroll<L::Q, 1>([&](auto i) LBM_LAMBDA {
+    constexpr int kI = decltype(i)::value;
+    if constexpr (L::speed_squared(kI) == 1) {
+      const Real backflow = damps_backflow && (outlet >> kI & 1) != 0 ? positive_part(project<L, kI>(momentum)) : 0;
+      squares = multiply_add(backflow, backflow, squares);
+    }
+  });
+  const Real isotropic = Real(-1.5) * squares;
   unroll<L::Q, 1>([&](auto i) LBM_LAMBDA {
     constexpr int kI = decltype(i)::value;
     constexpr Real kTwoWeights = Real(2 * L::weight(kI));
@@ -117,7 +126,7 @@ template <class L, class Cell, class Real, class Own>
 LBM_INLINE void apply_record(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own, const Features& features,
                              const Drive<Real>& drive) {
   apply_moving<L>(f, record, features.moving_faces, drive);
-  if (features.outlets) apply_outlet<L>(f, record, own);
+  if (features.outlets) apply_outlet<L>(f, record, own, features.damps_backflow);
   if (features.interpolated) apply_interpolated<L>(f, record, own);
 }
 

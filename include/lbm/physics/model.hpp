@@ -19,6 +19,7 @@ struct Features {
   unsigned moving_faces = 0;
   unsigned slip_faces = 0;
   unsigned sponge_faces = 0;
+  bool damps_backflow = false;  ///< at pressure faces, where none is meant to let fluid in
 
   LBM_INLINE constexpr bool has_records() const { return interpolated || outlets || moving_faces != 0; }
 };
