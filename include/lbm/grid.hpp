@@ -20,7 +20,8 @@ struct PlaneRange {
   std::int64_t size() const { return end - begin; }
 };
 
-/// The cells of a box, numbered with x fastest. A *plane* is the cells that share the last coordinate: z in 3D, y in 2D.
+/// The cells of a box, numbered with x fastest. A *plane* is the cells that share the last coordinate: z in 3D, y in
+/// 2D.
 struct Grid {
   int dimensions = 3;
   CellIndex cells{1, 1, 1};  ///< cells[2] is 1 in 2D

@@ -17,11 +17,11 @@ Devices list_devices() {
                   cuda::find_gpus().why_none};
   for (const cuda::Gpu& gpu : cuda::find_gpus().gpus) {
     cuda::select(gpu);
-    devices.gpus.push_back(
-        {fmt::format("gpu:{}", gpu.index), gpu.name,
-         fmt::format("compute capability {}.{}, driver for {}", gpu.architecture / 10, gpu.architecture % 10, gpu.driver),
-         gpu.multiprocessors, static_cast<std::int64_t>(cuda::free_bytes()), static_cast<std::int64_t>(gpu.total_bytes),
-         static_cast<std::int64_t>(gpu.cache_bytes)});
+    devices.gpus.push_back({fmt::format("gpu:{}", gpu.index), gpu.name,
+                            fmt::format("compute capability {}.{}, driver for {}", gpu.architecture / 10,
+                                        gpu.architecture % 10, gpu.driver),
+                            gpu.multiprocessors, static_cast<std::int64_t>(cuda::free_bytes()),
+                            static_cast<std::int64_t>(gpu.total_bytes), static_cast<std::int64_t>(gpu.cache_bytes)});
   }
   return devices;
 }

@@ -55,8 +55,8 @@ class Flattener {
   void add_segments(const PlaneLinks& plane, int number) {
     const long long first = place_of(plane).wall_cells;
     for (auto begin = plane.bodies.begin(); begin != plane.bodies.end();) {
-      const auto end =
-          std::partition_point(begin, plane.bodies.end(), [&](const BodyLinks& wall) { return wall.body == begin->body; });
+      const auto end = std::partition_point(begin, plane.bodies.end(),
+                                            [&](const BodyLinks& wall) { return wall.body == begin->body; });
       flat.segments.push_back({number, static_cast<int>(begin->body), first + (begin - plane.bodies.begin()),
                                first + (end - plane.bodies.begin())});
       begin = end;
@@ -73,7 +73,8 @@ class Flattener {
     for (std::size_t row = 0; row < static_cast<std::size_t>(shape_.rows); ++row) {
       for (int x = 0; x < shape_.nx; ++x) {
         const CellCode code = plane.codes[row * shape_.nx + x];
-        flat.codes[start + row * shape_.pitch + x] = (code & kHasRecord) != 0 ? kHasRecord | record_numbers[code & ~kHasRecord] : code;
+        flat.codes[start + row * shape_.pitch + x] =
+            (code & kHasRecord) != 0 ? kHasRecord | record_numbers[code & ~kHasRecord] : code;
         any |= code;
       }
     }
@@ -122,7 +123,8 @@ SlabLinks links_with_rim(const LinkSource& links, const Grid& grid, PlaneRange o
     if (image != z && !grid.periodic[grid.dimensions - 1]) {
       planes.emplace_back();
     } else {
-      planes.push_back(image >= owned.begin && image < owned.end ? own[image - owned.begin] : links({image, image + 1})[0]);
+      planes.push_back(image >= owned.begin && image < owned.end ? own[image - owned.begin]
+                                                                 : links({image, image + 1})[0]);
     }
   }
   return planes;

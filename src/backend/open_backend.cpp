@@ -33,7 +33,8 @@ void precompile(std::span<const Case> cases) {
     const EngineSetup engine = engine_setup(
         lattice_problem(setup, scene), [&](PlaneRange planes) { return scene.links(planes); }, options);
     const cuda::Gpu& gpu = gpu_numbered(placement.gpu_index);
-    for (const cuda::Program& program : cuda::Tuner(engine, gpu, trial_pass(options), !options.exact_steps).programs()) {
+    for (const cuda::Program& program :
+         cuda::Tuner(engine, gpu, trial_pass(options), !options.exact_steps).programs()) {
       if (listed.emplace(gpu.architecture, program.defines).second) {
         programs_by_architecture[gpu.architecture].push_back(program);
       }

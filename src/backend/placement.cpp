@@ -30,14 +30,18 @@ std::string cells_text(const Grid& grid) {
 /// An estimate per cell, since the links are not yet known. Without bodies or profiles, planes share their codes.
 double geometry_bytes(const Case& setup, const Grid& grid) {
   const auto varies = [](const Face& face) {
-    return !std::all_of(face.velocity.begin(), face.velocity.end(), [](const Expression& e) { return e.is_constant(); });
+    return !std::all_of(face.velocity.begin(), face.velocity.end(),
+                        [](const Expression& e) { return e.is_constant(); });
   };
   if (setup.bodies.empty() && std::none_of(setup.faces.begin(), setup.faces.end(), varies)) return 0;
-  const auto is_image = [](const Body& body) { return std::holds_alternative<std::shared_ptr<const VoxelImage>>(body.shape); };
+  const auto is_image = [](const Body& body) {
+    return std::holds_alternative<std::shared_ptr<const VoxelImage>>(body.shape);
+  };
   if (std::any_of(setup.bodies.begin(), setup.bodies.end(), is_image)) return sizeof(CellCode) + 0.4 * sizeof(WallCell);
   // Records for a surface of three sections through the box.
   const double cells = static_cast<double>(grid.plane_cells()) * static_cast<double>(grid.planes());
-  const int record = (direction_count(setup.numerics.lattice) + 8) * (setup.compute.precision == Precision::fp64 ? 8 : 4);
+  const int record =
+      (direction_count(setup.numerics.lattice) + 8) * (setup.compute.precision == Precision::fp64 ? 8 : 4);
   return sizeof(CellCode) + 3 * record / std::pow(cells, 1.0 / grid.dimensions);
 }
 
@@ -132,7 +136,8 @@ Placement on_device(bool on_gpu, int gpu_index, std::string name, double free_by
 
 Candidate cpu_candidate(const Case& setup, const Share& share) {
   const double free = static_cast<double>(host_memory().free_bytes) / share.ranks_on_node;
-  return {setup, share, on_device(false, 0, cpu::device_name(), free), free - std::clamp(0.15 * free, std::min(200e6, free / 2), 1.5e9)};
+  return {setup, share, on_device(false, 0, cpu::device_name(), free),
+          free - std::clamp(0.15 * free, std::min(200e6, free / 2), 1.5e9)};
 }
 
 /// The ranks of a node take its GPUs in turn.

@@ -42,7 +42,8 @@ inline void set_relaxation(Problem& problem, Collision collision, double tau, do
 
 template <class Real>
 Parameters<Real> rounded_to(const Parameters<double>& p) {
-  Parameters<Real> rounded{{Real(p.rates.even), Real(p.rates.odd), Real(p.rates.half_kept_even), Real(p.rates.odd_lag)},
+  Parameters<Real> rounded{{Real(p.rates.even), Real(p.rates.odd), Real(p.rates.half_kept_even), Real(p.rates.odd_lag),
+                            Real(p.rates.six_viscosities)},
                            Real(p.tau),
                            Real(p.magic),
                            Real(p.smagorinsky),

@@ -71,8 +71,10 @@ LBM_INLINE void transpose_quads(const From& from, const To& to) {
     using Quad [[gnu::vector_size(4 * Bytes)]] = Bits;
     Quad q[4];
     unroll<4>([&](auto k) LBM_LAMBDA { std::memcpy(&q[k], from(k), sizeof(Quad)); });
-    const Quad low[2] = {__builtin_shufflevector(q[0], q[1], 0, 4, 1, 5), __builtin_shufflevector(q[2], q[3], 0, 4, 1, 5)};
-    const Quad high[2] = {__builtin_shufflevector(q[0], q[1], 2, 6, 3, 7), __builtin_shufflevector(q[2], q[3], 2, 6, 3, 7)};
+    const Quad low[2] = {__builtin_shufflevector(q[0], q[1], 0, 4, 1, 5),
+                         __builtin_shufflevector(q[2], q[3], 0, 4, 1, 5)};
+    const Quad high[2] = {__builtin_shufflevector(q[0], q[1], 2, 6, 3, 7),
+                          __builtin_shufflevector(q[2], q[3], 2, 6, 3, 7)};
     q[0] = __builtin_shufflevector(low[0], low[1], 0, 1, 4, 5);
     q[1] = __builtin_shufflevector(low[0], low[1], 2, 3, 6, 7);
     q[2] = __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5);
@@ -101,17 +103,21 @@ void copy_run(InMemory* memory, const CellRun& whole, InRows* const* rows) {
         InRows* const four[4] = {rows[i] + done, rows[i + 1] + done, rows[i + 2] + done, rows[i + 3] + done};
         unroll<kBlock / 4>([&](auto quad) LBM_LAMBDA {
           in_order([](const auto& from, const auto& to) LBM_LAMBDA { transpose_quads<sizeof(InRows)>(from, to); },
-                   [&](int k) LBM_LAMBDA { return memory + Layout::index_f(run.first + done + 4 * quad + k, i, run.cells, run.directions); },
+                   [&](int k) LBM_LAMBDA {
+                     return memory + Layout::index_f(run.first + done + 4 * quad + k, i, run.cells, run.directions);
+                   },
                    [&](int k) LBM_LAMBDA { return four[k] + 4 * quad; });
         });
       }
     }
   }
-  for_each_piece<Layout>({run.first + done, run.count - done, run.cells, run.directions},
-                         [=](std::int64_t index, int i, std::int64_t place, std::int64_t count) LBM_LAMBDA {
-    in_order([&](const void* from, void* to) LBM_LAMBDA { std::memcpy(to, from, (Layout::kContiguous == 1 ? 1 : count) * sizeof(InRows)); },
-             memory + index, rows[i] + done + place);
-  });
+  for_each_piece<Layout>(
+      {run.first + done, run.count - done, run.cells, run.directions},
+      [=](std::int64_t index, int i, std::int64_t place, std::int64_t count) LBM_LAMBDA {
+        in_order([&](const void* from, void* to)
+                     LBM_LAMBDA { std::memcpy(to, from, (Layout::kContiguous == 1 ? 1 : count) * sizeof(InRows)); },
+                 memory + index, rows[i] + done + place);
+      });
 }
 
 template <class Layout, class Stored>

@@ -64,9 +64,9 @@ std::vector<BodyLoad> sum_segments(std::span<const SegmentLoad> segments, int bo
 }
 
 EngineSetup engine_setup(const Problem& problem, const LinkSource& links, const SlabOptions& options) {
-  EngineSetup setup{problem,         shape_of(problem.grid, options.storage),
-                    options.owned,   options.layout,
-                    FlatGeometry{},  options.threads,
+  EngineSetup setup{problem,           shape_of(problem.grid, options.storage),
+                    options.owned,     options.layout,
+                    FlatGeometry{},    options.threads,
                     options.gpu_index, options.tile};
   setup.geometry = flatten(links, setup.problem, setup.shape, options.owned, options.storage.fused_steps - 1);
   return setup;
@@ -127,7 +127,9 @@ void Slab::run_pass(Pass& pass) {
   };
   const auto [begin, end] = owned();
   const int parts = part_count(options_.storage);
-  if (options_.neighbours != nullptr && parts == 1 && end - begin > std::int64_t{2} * fused_steps_) {
+  const bool can_overlap =
+      options_.neighbours != nullptr && (options_.on_gpu || !options_.neighbours->share_one_node());
+  if (can_overlap && parts == 1 && end - begin > std::int64_t{2} * fused_steps_) {
     // The ends go first, so that they travel while the interior is computed.
     start({begin, begin + fused_steps_});
     start({end - fused_steps_, end});

@@ -19,6 +19,8 @@ class Neighbours {
   using Buffers = std::array<std::span<std::byte>, 2>;
 
   virtual ~Neighbours() = default;
+  /// If so, the processors themselves copy the messages, and cannot compute meanwhile.
+  virtual bool share_one_node() const = 0;
   virtual void start_exchange(const Buffers& outgoing, const Buffers& incoming) = 0;
   virtual void finish_exchange() = 0;
 };

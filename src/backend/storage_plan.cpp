@@ -27,7 +27,8 @@ StoragePlan plan_storage(const StorageNeed& need, double budget) {
   const double plane_slots = static_cast<double>(pitch_of(need.grid)) * rows;
   const double plane_bytes = plane_slots * need.population_bytes;
   const double geometry = (planes * need.geometry_bytes + kUsualCodePlanes * sizeof(CellCode)) * plane_slots;
-  const double fixed = geometry + static_cast<double>(kPage + kRowAlignment) * need.population_bytes + planes * rows * static_cast<double>(need.grid.cells[0]) * need.mean_bytes;
+  const double fixed = geometry + static_cast<double>(kPage + kRowAlignment) * need.population_bytes +
+                       planes * rows * static_cast<double>(need.grid.cells[0]) * need.mean_bytes;
   const auto sized = [&](int steps, std::int64_t ghosts, std::int64_t spare) {
     StoragePlan plan{steps, need.planes, ghosts, spare, 0};
     plan.bytes = fixed + static_cast<double>(plan.slots()) * plane_bytes;

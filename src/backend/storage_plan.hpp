@@ -10,11 +10,11 @@ namespace lbm {
 /// What one rank has to store.
 struct StorageNeed {
   Grid grid;
-  std::int64_t planes = 0;  ///< the rank's own
-  int population_bytes = 0;  ///< of one cell
+  std::int64_t planes = 0;    ///< the rank's own
+  int population_bytes = 0;   ///< of one cell
   double geometry_bytes = 0;  ///< per cell
-  int mean_bytes = 0;        ///< per cell
-  int fused_steps = 1;       ///< the most that will be asked for
+  int mean_bytes = 0;         ///< per cell
+  int fused_steps = 1;        ///< the most that will be asked for
   bool has_neighbours = false;
 };
 

@@ -8,30 +8,11 @@
 #include <cstring>
 
 #include "cpu/march.hpp"
+#include "cpu/threads.hpp"
 #include "cpu/tiling.hpp"
-
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
 
 namespace lbm::cpu {
 namespace {
-
-/// The front of a disturbance fades through the subnormal numbers, which are a hundred times slower than the others.
-class SubnormalsFlushed {
-#ifdef __SSE__
- public:
-  SubnormalsFlushed() { _mm_setcsr(saved_ | kFlushResults | kFlushArguments); }
-  ~SubnormalsFlushed() {
-    _mm_sfence();  // streaming stores are not ordered by the barrier that follows
-    _mm_setcsr(saved_);
-  }
-
- private:
-  static constexpr unsigned kFlushResults = 0x8000, kFlushArguments = 0x40;
-  unsigned saved_ = _mm_getcsr();
-#endif
-};
 
 template <class Real>
 RowKernels<Real> kernels_of(const Problem& problem) {
@@ -51,7 +32,7 @@ class CpuEngine final : public Engine {
 
   struct Run {
     int x, row, plane, count;
-    std::int64_t slot;     ///< of the first cell
+    std::int64_t slot;      ///< of the first cell
     std::int64_t in_plane;  ///< x + nx * row
     const CellCode* codes;
   };
@@ -61,7 +42,9 @@ class CpuEngine final : public Engine {
     typename Populations<Stored>::Scratch scratch;
     RowBuffer<Real> states;
 
-    State<Real> state(int k) const { return {states.row(0)[k], {states.row(1)[k], states.row(2)[k], states.row(3)[k]}}; }
+    State<Real> state(int k) const {
+      return {states.row(0)[k], {states.row(1)[k], states.row(2)[k], states.row(3)[k]}};
+    }
   };
 
  public:
@@ -100,28 +83,42 @@ class CpuEngine final : public Engine {
   }
 
   void start_pass(const Pass& pass) override {
-    const std::vector<TileBox> tiles = cut_into_tiles(shape(), pass.planes, tiling_.tile);
-    const int threads = std::min(setup_.threads, static_cast<int>(tiles.size()));
-    std::atomic<std::size_t> taken = 0;
-#pragma omp parallel num_threads(setup_.threads) if (threads > 1)
+    constexpr std::size_t kMostQueued = 512;
+    if (queued_.size() == kMostQueued) wait();
+    queued_.push_back(pass);
+  }
+
+  void wait() override {
+    if (queued_.empty()) return;
+    YieldingBarrier barrier;
+    std::atomic<int> taken[2] = {0, 0};  // tiles of even and odd passes
+#pragma omp parallel num_threads(setup_.threads)
     {
       [[maybe_unused]] const SubnormalsFlushed flushed;
-      // A thread starts on the same tile in every pass, which a small grid leaves in its cache.
-      const std::size_t thread = omp_get_thread_num(), team = omp_get_num_threads();
-      for (std::size_t tile = thread; tile < tiles.size(); tile = team + taken++) marches_[thread]->run(pass, tiles[tile]);
+      const int thread = omp_get_thread_num(), team = omp_get_num_threads();
+      for (std::size_t k = 0; k < queued_.size(); ++k) {
+        const Tiles tiles(shape(), queued_[k].planes, tiling_.tile);
+        // A thread starts on the same tile in every pass, which a small grid leaves in its cache.
+        for (int tile = thread; tile<tiles.count(); tile = tiles.count()> team ? team + taken[k % 2]++ : team) {
+          marches_[thread]->run(queued_[k], tiles[tile]);
+        }
+        barrier.wait(team);
+        if (thread == 0 && tiles.count() > team) taken[k % 2] = 0;
+      }
     }
+    queued_.clear();
   }
 
   void start_copy(const Planes& from, std::int64_t first_target_plane) override {
+    wait();
     const int shift = static_cast<int>(first_target_plane - from.range.begin);
     for_each_run(from, [&](const Run& run, Worker& worker) {
       const Rows<Stored> rows = worker.scratch.stored.rows(directions());
       populations_.read_stored(run.slot, run.count, rows.data());
-      populations_.write_stored(populations_.cell_at(from.ring, run.x, run.row, run.plane + shift), run.count, rows.data());
+      populations_.write_stored(populations_.cell_at(from.ring, run.x, run.row, run.plane + shift), run.count,
+                                rows.data());
     });
   }
-
-  void wait() override {}
 
   void write_states(const Planes& planes, std::span<const CellState> states) override {
     const bool uniform = states.size() == 1;
@@ -193,8 +190,10 @@ class CpuEngine final : public Engine {
         Load sum;
         for (long long k = segment.begin; k < segment.end; ++k) {
           const WallCell& wall = geometry.wall_cells[k];
-          const CellCode code = codes_of(static_cast<int>(wall.cell) / shape().nx, segment.plane)[wall.cell % shape().nx];
-          sum.merge(load_of<L>(wall, segment.plane, record_of(code, records), shape(), setup_.problem.features.slip_faces, read));
+          const CellCode code =
+              codes_of(static_cast<int>(wall.cell) / shape().nx, segment.plane)[wall.cell % shape().nx];
+          sum.merge(load_of<L>(wall, segment.plane, record_of(code, records), shape(),
+                               setup_.problem.features.slip_faces, read));
         }
         loads[s] = sum;
       }
@@ -247,7 +246,11 @@ class CpuEngine final : public Engine {
       return;
     }
     for_each_run(planes, [&](const Run& run, Worker& /*worker*/) {
-      populations_.read_stored(run.slot, run.count, rows_in(reinterpret_cast<Stored*>(bytes), planes, run).data());
+      const Rows<Stored> rows = rows_in(reinterpret_cast<Stored*>(bytes), planes, run);
+      populations_.read_stored(run.slot, run.count, rows.data());
+      for (int k = 0; k < run.count; ++k) {
+        for (int i = 0; run.codes[k] == kSolid && i < directions(); ++i) rows[i][k] = Stored{};
+      }
     });
   }
 
@@ -257,7 +260,8 @@ class CpuEngine final : public Engine {
       return;
     }
     for_each_run(planes, [&](const Run& run, Worker& /*worker*/) {
-      populations_.write_stored(run.slot, run.count, rows_in(reinterpret_cast<const Stored*>(bytes), planes, run).data());
+      populations_.write_stored(run.slot, run.count,
+                                rows_in(reinterpret_cast<const Stored*>(bytes), planes, run).data());
     });
   }
 
@@ -275,7 +279,9 @@ class CpuEngine final : public Engine {
   std::size_t mean_bytes(PlaneRange planes) const {
     return planes.size() * store_bytes_per_plane(setup_.problem, Store::means);
   }
-  std::int64_t number_of(const Run& run) const { return std::int64_t{run.plane} * shape().plane_cells() + run.in_plane; }
+  std::int64_t number_of(const Run& run) const {
+    return std::int64_t{run.plane} * shape().plane_cells() + run.in_plane;
+  }
   std::int64_t place_in(const Planes& planes, const Run& run) const {
     return number_of(run) - planes.range.begin * shape().plane_cells();
   }
@@ -322,6 +328,7 @@ class CpuEngine final : public Engine {
   MarchContext<Stored> context_;
   HostBuffer means_;
   Tiling tiling_;
+  std::vector<Pass> queued_;
   std::vector<Worker> workers_;
   std::vector<std::unique_ptr<March<Stored>>> marches_;
 };

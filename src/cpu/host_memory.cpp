@@ -1,6 +1,7 @@
 #include "cpu/host_memory.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -10,6 +11,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "cpu/processor.hpp"
 #include "cpu/system_files.hpp"
 #include "lbm/errors.hpp"
 
@@ -33,17 +35,20 @@ std::optional<std::int64_t> room_in(const std::filesystem::path& group, const ch
 }  // namespace
 
 HostBuffer::HostBuffer(std::size_t bytes) : size_(bytes) {
-  const std::size_t mapped = bytes + 2 * kHugePage;
+  // A small buffer is not worth clearing a whole huge page for.
+  const bool is_large = bytes >= kHugePage / 8;
+  const std::size_t mapped = bytes + (is_large ? 2 * kHugePage : 1);
   void* const start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr): the macro's cast
-    throw SystemError(fmt::format("cannot allocate {} MB of memory: {}", bytes / 1000000, std::strerror(errno)));
+    throw SystemError(
+        fmt::format("cannot allocate {} MB of memory: {}", (bytes + 999999) / 1000000, std::strerror(errno)));
   }
   mapping_.reset(start, [mapped](void* memory) { munmap(memory, mapped); });
   data_ = start;
+  if (!is_large) return;
   std::size_t room = mapped;
   std::align(kHugePage, bytes, data_, room);
-  // Only a hint. A small buffer is not worth clearing a whole huge page for.
-  if (bytes >= kHugePage / 8) madvise(data_, room, MADV_HUGEPAGE);
+  madvise(data_, room, MADV_HUGEPAGE);  // only a hint
 }
 
 HostMemory host_memory() {
@@ -58,7 +63,10 @@ HostMemory host_memory() {
     cap(room_in(group, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"));
   }
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    const std::int64_t mapped = 1024 * number_after("/proc/self/status", "VmSize:").value_or(0);
+    // Each thread will map a stack, and would map 64 MB for a heap of its own.
+    mallopt(M_ARENA_MAX, 1);
+    const std::int64_t stacks = std::int64_t{10 << 20} * (cpu::processor().cores + 1);
+    const std::int64_t mapped = 1024 * number_after("/proc/self/status", "VmSize:").value_or(0) + stacks;
     cap(std::max<std::int64_t>(0, static_cast<std::int64_t>(limit.rlim_cur) - mapped));
   }
   return memory;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cpu/populations.hpp"
-#include "cpu/stencil.hpp"
+#include "cpu/row_queues.hpp"
 
 namespace lbm::cpu {
 
@@ -36,12 +36,18 @@ struct MarchContext {
   bool beyond_cache;  ///< the grid is too large to stay cached from pass to pass
 };
 
+/// Cells that a tile narrower than the grid recomputes at each side: together a whole number of vectors, and for a
+/// layout in blocks each alone.
+constexpr int x_rim(int steps, int lanes, int contiguous) {
+  return static_cast<int>(round_up(steps, contiguous == kRowAlignment ? lanes : lanes / 2));
+}
+
 /// One thread's fused pass over a tile.
 ///
 /// The tile, widened by a rim that it recomputes, is a sequence of rows, plane after plane. Stage s takes step s of the
-/// pass and runs one plane and one row behind stage s - 1, which is as close as its upstream cells allow. Between two
-/// stages the rows wait in three queues, one for each way of moving along the planes, which stay in the core's cache.
-/// Stage 0 copies rows from main memory; where these are plain arrays of Real, stage 1 reads them in place instead.
+/// pass and runs one plane and one row behind stage s - 1, which is as close as its upstream cells allow. Between
+/// stages the rows wait in RowQueues. Stage 0 copies rows from main memory; where the layout suits vectors, stage 1
+/// reads them in place instead, and the last stage writes in place.
 template <class Stored>
 class March {
  public:
@@ -62,26 +68,25 @@ class March {
   };
 
   void prepare(const Pass& pass, const TileBox& tile);
-  void turn_queues();
   void aim_prefetch(int row, int plane);
   void load_row(int row, int plane);
   void step_row(int stage, int row, int plane);
   void step_segment(int stage, const Segment& segment, int row, int plane, unsigned mirrors);
+  void share_prefetch(int stage, const Segment& segment);
+  void patch_ends(const Segment& segment, bool from_memory);
   void read_memory(int x, int row, int plane, unsigned mirrors);
-  void read_queues(int stage, int place, unsigned mirrors);
-  Real* queued(int stage, int group, int age) const;
+  void write_memory(const Segment& segment, int row, int plane);
   int row_in_grid(int row) const { return rows_in_grid_[row - rows_.begin + 1]; }
 
   const MarchContext<Stored>& context_;
   const Shape& shape_;
   const bool in_place_;
+  const int first_stage_;
   const int row_rim_;  ///< rows per step; none in 2D
   typename Populations<Stored>::Scratch scratch_;
-  RowBuffer<Real> queues_;
+  RowQueues<Real> queues_;
   std::array<Offsets, 16> memory_offsets_{};  ///< by the slip faces of a row, as in Stencil::mirrored
-  std::array<Offsets, 16> queue_offsets_{};
   Offsets scratch_offsets_{};
-  Offsets prefetch_offsets_{};
 
   // Of the current tile.
   const Pass* pass_ = nullptr;
@@ -90,16 +95,10 @@ class March {
   std::vector<int> rows_in_grid_;
   std::vector<Segment> segments_;
   Segment last_segment_{};
-  int lag_ = 0;
-  std::array<int, 3> capacities_{};
-  std::array<int, 3> heads_{};
-  std::array<std::int64_t, 4> group_starts_{};  ///< in elements; the last is the size of one stage's queues
   std::array<Drive<Real>, kMaxFusedSteps> drives_{};
+  Offsets prefetch_offsets_{};
   const char* prefetch_ = nullptr;
   RowJob<Real> job_{};
 };
-
-/// Cells that a tile narrower than the grid recomputes at each side: together a whole number of vectors.
-constexpr int x_rim(int steps, int lanes) { return static_cast<int>(round_up(steps, lanes / 2)); }
 
 }  // namespace lbm::cpu

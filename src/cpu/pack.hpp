@@ -92,6 +92,7 @@ struct Pack {
 
   friend LBM_INLINE Pack operator+(Pack a, Pack b) { return a.lanes + b.lanes; }
   friend LBM_INLINE Pack operator-(Pack a, Pack b) { return a.lanes - b.lanes; }
+  friend LBM_INLINE Pack operator-(Pack a) { return -a.lanes; }
   friend LBM_INLINE Pack operator*(Pack a, Pack b) { return a.lanes * b.lanes; }
   friend LBM_INLINE Pack reciprocal(Pack a) { return Real(1) / a.lanes; }
   friend LBM_INLINE Pack positive_part(Pack a) { return a.lanes > 0 ? a.lanes : Native{}; }
@@ -146,7 +147,8 @@ struct HalfPack {
 #else
   [[gnu::noinline]] static HalfPack of(Pack<float> floats) {
     HalfPack pack{};
-    for (int lane = 0; lane < Pack<float>::kLanes; ++lane) pack.bits[lane] = Storage<Half>::encode(floats.lanes[lane]).bits;
+    for (int lane = 0; lane < Pack<float>::kLanes; ++lane)
+      pack.bits[lane] = Storage<Half>::encode(floats.lanes[lane]).bits;
     return pack;
   }
   [[gnu::noinline]] Pack<float> widened() const {

@@ -60,7 +60,7 @@ class Populations {
     Scratch(int directions, int width)
         : reals(directions, round_up(width, kRowAlignment)),
           stored(directions, round_up(width, kRowAlignment)),
-          block(1, directions * round_up(width, kRowAlignment)) {}
+          block(1, std::int64_t{directions} * kRowAlignment) {}
     RowBuffer<Real> reals;
     RowBuffer<Stored> stored;
     RowBuffer<Stored> block;
@@ -71,8 +71,8 @@ class Populations {
         directions_(setup.problem.directions()),
         layout_(setup.layout),
         code_(code),
-        memory_((shape_.cells * directions_ + std::int64_t{2} * kSlack) * sizeof(Stored)),
-        data_(static_cast<Stored*>(memory_.data()) + kSlack) {
+        memory_((shape_.cells * directions_ + 2 * kMargin) * sizeof(Stored)),
+        data_(static_cast<Stored*>(memory_.data()) + kMargin) {
     for (int i = 0; i < directions_; ++i) {
       for (int cell = 0; cell < kRowAlignment; ++cell) {
         in_blocks_ &= index(cell, i) < std::int64_t{kRowAlignment} * directions_ &&
@@ -99,6 +99,13 @@ class Populations {
   bool has_plain_rows() const { return layout_.contiguous == kAllCells; }
   /// Whether each block of kRowAlignment cells fills a stretch of memory of its own.
   bool is_in_blocks() const { return in_blocks_; }
+  /// Whether vectors can be loaded and stored where they lie, and then what Groups::jump is.
+  bool suits_vectors() const {
+    return !kConverts && (has_plain_rows() || (in_blocks_ && layout_.contiguous == kRowAlignment));
+  }
+  std::int64_t jump() const { return has_plain_rows() ? 0 : std::int64_t{kRowAlignment} * (directions_ - 1); }
+  /// The distance of a cell from the first, within one direction of a layout that suits vectors.
+  std::int64_t distance_of(std::int64_t cell) const { return cell + cell / kRowAlignment * jump(); }
 
   Real value(std::int64_t cell, int i) const { return Storage<Stored>::decode(data_[index(cell, i)]); }
 
@@ -131,25 +138,34 @@ class Populations {
 
   /// Writes scratch.reals to a run that starts at a multiple of kRowAlignment, and may fill the padding after it.
   void write(std::int64_t first, int count, Scratch& scratch, bool bypass_cache) {
+    const Rows<Stored> rows = stored_rows(count, scratch);
     count = static_cast<int>(round_up(count, kRowAlignment));
-    Rows<Stored> rows{};
-    if constexpr (kConverts) {
-      rows = scratch.stored.rows(directions_);
-      for (int i = 0; i < directions_; ++i) code_.narrow(scratch.reals.row(i), count, rows[i]);
-    } else {
-      rows = scratch.reals.rows(directions_);
-    }
     if (bypass_cache && has_plain_rows()) {
       for (int i = 0; i < directions_; ++i) code_.stream(data_ + index(first, i), rows[i], count * sizeof(Stored));
     } else if (bypass_cache && in_blocks_) {
-      layout_.copier(Stored{}).write(scratch.block.row(0), run(0, count), rows.data());
-      code_.stream(data_ + first * directions_, scratch.block.row(0), sizeof(Stored) * count * directions_);
+      for (int done = 0; done < count; done += kRowAlignment) {
+        Rows<Stored> block_rows{};
+        for (int i = 0; i < directions_; ++i) block_rows[i] = rows[i] + done;
+        layout_.copier(Stored{}).write(scratch.block.row(0), run(0, kRowAlignment), block_rows.data());
+        code_.stream(data_ + (first + done) * directions_, scratch.block.row(0),
+                     sizeof(Stored) * kRowAlignment * directions_);
+      }
     } else {
       write_stored(first, count, rows.data());
     }
   }
 
  private:
+  static constexpr std::int64_t kMargin = std::int64_t{kRowAlignment} * (kMaxDirections + 1);  // a block and a vector
+
+  Rows<Stored> stored_rows(int count, Scratch& scratch) const {
+    if constexpr (kConverts) {
+      for (int i = 0; i < directions_; ++i) code_.narrow(scratch.reals.row(i), count, scratch.stored.row(i));
+      return scratch.stored.rows(directions_);
+    } else {
+      return scratch.reals.rows(directions_);
+    }
+  }
   CellRun run(std::int64_t first, int count) const { return {first, count, shape_.cells, directions_}; }
   Rows<Stored> rows_at(std::int64_t first) const {
     Rows<Stored> rows{};

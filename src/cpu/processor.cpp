@@ -48,7 +48,8 @@ Processor inspect() {
     const auto kilobytes = number_in(cache / "size");
     if (!kilobytes) break;
     if (number_in(cache / "level") == 2) {
-      found.private_cache_bytes = *kilobytes * 1024 / count_cores(text_after(cache / "shared_cpu_map", "").value_or(""));
+      found.private_cache_bytes =
+          *kilobytes * 1024 / count_cores(text_after(cache / "shared_cpu_map", "").value_or(""));
     }
     found.last_cache_bytes = std::max(found.last_cache_bytes, *kilobytes * 1024);
   }

@@ -10,7 +10,7 @@ namespace lbm::cpu {
 
 struct Processor {
   std::string name;
-  int cores = 1;  ///< that this process may use: by its affinity and its control group's quota
+  int cores = 1;                         ///< that this process may use: by its affinity and its control group's quota
   std::int64_t private_cache_bytes = 0;  ///< one thread's share of the second level
   std::int64_t last_cache_bytes = 0;
 };

@@ -12,35 +12,42 @@
 // It handles whole vectors, so it may touch up to a vector beyond either end of a row.
 namespace lbm::cpu {
 
-/// One step of a run of cells within a row. Directions are grouped by how they move: tables are indexed by along + 1
-/// and across + 1, and a direction's values start at its group's pointer plus its offset.
+/// By along + 1 and across + 1 of the directions that it holds.
+template <class T>
+struct Groups {
+  T* start[3][3];
+  const std::int64_t* offsets;  ///< of each direction from its group's start
+  /// Elements to skip after every kRowAlignment cells of the grid: 0 for plain rows.
+  std::int64_t jump;
+};
+
+/// One step of a run of cells within a row. Pointers are to the run's first cell. Output may overwrite input that lies
+/// one vector further on.
 template <class Real>
 struct RowJob {
-  const Real* upstream[3][3];  ///< the rows that the populations come from, at the run's first x
-  const Real* own[3];          ///< the run itself, one step ago
-  Real* out[3];
-  const std::int64_t* upstream_offsets;
-  const std::int64_t* own_offsets;
-  const std::int64_t* out_offsets;
+  Groups<const Real> upstream;  ///< the rows that the populations come from
+  Groups<const Real> own;       ///< the run itself, one step ago; only with walls
+  Groups<Real> out;
   const CellCode* codes;  ///< null without walls
   const void* records;
   int count;
   int position[3];  ///< of the first cell
 
-  /// Whether what enters the first or last cell along x comes from elsewhere than the next element:
-  /// across a periodic face from the other end of the row, or else from the mirrored direction.
-  bool patches_first;
-  bool patches_last;
-  int period;  ///< nx if periodic, else 0
+  /// What enters the first or last cell along x may come from elsewhere than the next element: from these places in
+  /// the upstream rows, across a periodic face, or there and from the mirrored direction, at a slip face.
+  bool patches[2];
+  std::int64_t patch_sources[2];
+  bool patches_mirror;
 
   bool rounds_to_half;
   bool bypasses_cache;
 
-  /// While cell x is computed, fetch the lines at prefetch + prefetch_offsets[k] + x * prefetch_stride.
+  /// Streams of main memory that are fetched alongside, each from `prefetch` plus an offset on.
   const char* prefetch;
   const std::int64_t* prefetch_offsets;
-  int prefetch_count;
-  int prefetch_stride;
+  std::int64_t prefetch_jump;
+  int prefetches;
+  int prefetch_bytes_per_cell;
 
   const Features* features;
   const Parameters<Real>* parameters;

@@ -16,6 +16,11 @@ Interval part_of(Interval whole, int number, int parts, int unit) {
   return {cut(number), cut(number + 1)};
 }
 
+std::int64_t cache_per_thread(int threads) {
+  // A large last-level cache is shared with cores that are not ours.
+  return processor().private_cache_bytes + std::min<std::int64_t>(processor().last_cache_bytes / threads, 12 << 20);
+}
+
 /// The time of a pass, in units of one cell's update from the cache.
 class CostModel {
  public:
@@ -24,13 +29,13 @@ class CostModel {
         planes_(planes),
         lanes_(lanes),
         row_rim_(setup.problem.grid.dimensions - 2),
-        copies_(setup.layout.contiguous != kAllCells || setup.problem.precision == Precision::fp16),
+        copies_(setup.layout.contiguous < kRowAlignment || setup.problem.precision == Precision::fp16),
         beyond_cache_(is_beyond_cache(setup)) {}
 
   double per_step(int steps, const Tile& tile) const {
     const Shape& shape = setup_.shape;
     const int queues = copies_ ? steps : steps - 1;
-    const double width = tile.width + (tile.width < shape.nx ? 2 * x_rim(queues, lanes_) : 0);
+    const double width = tile.width + (tile.width < shape.nx ? 2 * x_rim(queues, lanes_, setup_.layout.contiguous) : 0);
     const auto rows_with_rim = [&](int rim) {
       return tile.rows + (tile.rows < shape.rows || shape.periodic_rows ? 2.0 * rim * row_rim_ : 0);
     };
@@ -38,29 +43,36 @@ class CostModel {
     for (int rim = 0; rim < steps; ++rim) {
       updates += ((rim == 0 ? tile.width : width) + kRowStart * lanes_) * rows_with_rim(rim) * (tile.planes + 2 * rim);
     }
-    const double loaded = (width + kStreamStart * lanes_) * rows_with_rim(queues) * (tile.planes + 2 * queues);
-    const double stored = (tile.width + kStreamStart * lanes_) * tile.rows * tile.planes;
+    const double stream_start = beyond_cache_ ? kStreamStart * lanes_ : 0;
+    const double loaded = (width + stream_start) * rows_with_rim(queues) * (tile.planes + 2 * queues);
+    const double stored = (tile.width + stream_start) * tile.rows * tile.planes;
     const double narrowing = static_cast<double>(storage_bytes(setup_.problem.precision)) / setup_.problem.real_bytes();
-    const double memory = (loaded + stored) / 2 * ((beyond_cache_ ? kMemoryTrip * narrowing : kCacheTrip) + (copies_ ? 1 : 0));
+    const double memory =
+        (loaded + stored) / 2 * ((beyond_cache_ ? kMemoryTrip * narrowing : kCacheTrip) + (copies_ ? 1 : 0));
 
     // The queues share the cache with the rows that stream through it while they wait.
-    const double plane_bytes = width * rows_with_rim(queues) * setup_.problem.directions() * setup_.problem.real_bytes();
+    const double plane_bytes =
+        width * rows_with_rim(queues) * setup_.problem.directions() * setup_.problem.real_bytes();
     const double queued = plane_bytes * (queues * (row_rim_ == 1 ? 1.2 : 2.3) + (queues > 0 ? 1.0 : 0));
-    const double overflow = std::max(0.0, queued / static_cast<double>(processor().private_cache_bytes) - kUsableCache);
-    const double tile_time = updates * (1 + std::min(overflow * kOverflow, kMemoryTrip)) + memory;
+    const auto beyond = [&](double bytes) { return std::clamp(queued / bytes - kUsableCache, 0.0, 1.0); };
+    const double slowdown = 1 + kFromSharedCache * beyond(static_cast<double>(processor().private_cache_bytes)) +
+                            kMemoryTrip * beyond(static_cast<double>(cache_per_thread(setup_.threads)));
+    const double tile_time = updates * slowdown + memory;
 
-    const double tiles = 1.0 * ceil_div(shape.nx, tile.width) * ceil_div(shape.rows, tile.rows) * ceil_div(planes_, tile.planes);
+    const double tiles =
+        1.0 * ceil_div(shape.nx, tile.width) * ceil_div(shape.rows, tile.rows) * ceil_div(planes_, tile.planes);
     const double barrier = setup_.threads > 1 ? kBarrier : 0;
     return (std::ceil(tiles / setup_.threads) * tile_time + barrier) / steps;
   }
 
  private:
-  static constexpr double kMemoryTrip = 3;     // reading and writing a cell in main memory
-  static constexpr double kCacheTrip = 0.5;    // the same in the last-level cache
-  static constexpr double kRowStart = 0.7;     // vectors
-  static constexpr double kStreamStart = 2;    // vectors
-  static constexpr double kUsableCache = 0.9;  // share of the private cache
-  static constexpr double kOverflow = 1;       // slowdown for each cache's worth beyond that
+  // Fitted to sweeps of tiles on Zen 5 and Sapphire Rapids.
+  static constexpr double kMemoryTrip = 2.5;        // reading and writing a cell in main memory
+  static constexpr double kCacheTrip = 0.25;        // the same in the last-level cache
+  static constexpr double kRowStart = 0.7;          // in vectors
+  static constexpr double kStreamStart = 12;        // in vectors, in main memory
+  static constexpr double kUsableCache = 0.7;       // share of a cache that the queues may fill for free
+  static constexpr double kFromSharedCache = 0.15;  // slowdown once they have left the private one
   static constexpr double kBarrier = 1500;
 
   const EngineSetup& setup_;
@@ -86,9 +98,7 @@ std::vector<int> part_sizes(int size, int unit, int largest, int most_parts) {
 
 bool is_beyond_cache(const EngineSetup& setup) {
   const std::int64_t bytes = setup.shape.cells * setup.problem.directions() * storage_bytes(setup.problem.precision);
-  // A large last-level cache is shared with cores that are not ours.
-  const std::int64_t shared = std::min(processor().last_cache_bytes, std::int64_t{setup.threads} * (12 << 20));
-  return bytes > shared + setup.threads * processor().private_cache_bytes;
+  return bytes > setup.threads * cache_per_thread(setup.threads);
 }
 
 Tiling choose_tiling(const EngineSetup& setup, int planes, int lanes, int fewest_steps, int most_steps) {
@@ -117,20 +127,16 @@ Tiling choose_tiling(const EngineSetup& setup, int planes, int lanes, int fewest
   return best;
 }
 
-std::vector<TileBox> cut_into_tiles(const Shape& shape, PlaneRange planes, const Tile& tile) {
-  const Interval depth{static_cast<int>(planes.begin), static_cast<int>(planes.end)};
-  const int columns = ceil_div(shape.nx, tile.width), bands = ceil_div(shape.rows, tile.rows);
-  const int layers = ceil_div(depth.size(), tile.planes);
-  std::vector<TileBox> tiles;
-  for (int layer = 0; layer < layers; ++layer) {
-    for (int band = 0; band < bands; ++band) {
-      for (int column = 0; column < columns; ++column) {
-        tiles.push_back({part_of({0, shape.nx}, column, columns, kRowAlignment),
-                         part_of({0, shape.rows}, band, bands, 1), part_of(depth, layer, layers, 1)});
-      }
-    }
-  }
-  return tiles;
+Tiles::Tiles(const Shape& shape, PlaneRange planes, const Tile& tile)
+    : whole_{{0, shape.nx}, {0, shape.rows}, {static_cast<int>(planes.begin), static_cast<int>(planes.end)}},
+      columns_(ceil_div(shape.nx, tile.width)),
+      bands_(ceil_div(shape.rows, tile.rows)),
+      layers_(ceil_div(whole_.planes.size(), tile.planes)) {}
+
+TileBox Tiles::operator[](int number) const {
+  return {part_of(whole_.x, number % columns_, columns_, kRowAlignment),
+          part_of(whole_.rows, number / columns_ % bands_, bands_, 1),
+          part_of(whole_.planes, number / columns_ / bands_, layers_, 1)};
 }
 
 }  // namespace lbm::cpu

@@ -18,7 +18,19 @@ bool is_beyond_cache(const EngineSetup& setup);
 /// The tile and depth that are estimated to be fastest, with `steps` in [fewest_steps, most_steps].
 Tiling choose_tiling(const EngineSetup& setup, int planes, int lanes, int fewest_steps, int most_steps);
 
-/// Cuts `planes` into tiles no larger than `tile`, of sizes as equal as possible.
-std::vector<TileBox> cut_into_tiles(const Shape& shape, PlaneRange planes, const Tile& tile);
+/// `planes` cut into tiles no larger than `tile`, of sizes as equal as possible.
+class Tiles {
+ public:
+  Tiles(const Shape& shape, PlaneRange planes, const Tile& tile);
+
+  int count() const { return columns_ * bands_ * layers_; }
+  TileBox operator[](int number) const;
+
+ private:
+  TileBox whole_;
+  int columns_;
+  int bands_;
+  int layers_;
+};
 
 }  // namespace lbm::cpu

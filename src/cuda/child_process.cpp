@@ -29,7 +29,9 @@ struct Mailbox {
   }
 };
 
-[[noreturn]] void fail_to_start() { throw SystemError(std::string("cannot start the compiler: ") + std::strerror(errno)); }
+[[noreturn]] void fail_to_start() {
+  throw SystemError(std::string("cannot start the compiler: ") + std::strerror(errno));
+}
 
 }  // namespace
 

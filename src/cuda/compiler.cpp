@@ -30,7 +30,8 @@ std::string source_fingerprint() {
   static const std::string kFingerprint = [] {
     std::string all;
     for (const auto& [name, text] : embedded_sources()) all.append(name).append(text);
-    return fmt::format("lbm {}, sources {:016x}, NVRTC {}", LBM_VERSION, std::hash<std::string>{}(all), nvrtc_version());
+    return fmt::format("lbm {}, sources {:016x}, NVRTC {}", LBM_VERSION, std::hash<std::string>{}(all),
+                       nvrtc_version());
   }();
   return kFingerprint;
 }

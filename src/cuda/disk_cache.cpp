@@ -16,7 +16,8 @@ namespace {
 std::string digest(const std::string& bytes) { return fmt::format("{:016x}", std::hash<std::string>{}(bytes)); }
 
 std::optional<std::filesystem::path> file_for(const std::string& key) {
-  for (const auto& [variable, below] : {std::pair{"LBM_CACHE", ""}, {"XDG_CACHE_HOME", "lbm"}, {"HOME", ".cache/lbm"}}) {
+  for (const auto& [variable, below] :
+       {std::pair{"LBM_CACHE", ""}, {"XDG_CACHE_HOME", "lbm"}, {"HOME", ".cache/lbm"}}) {
     const char* const folder = std::getenv(variable);
     if (folder != nullptr && *folder != '\0') return std::filesystem::path(folder) / below / digest(key);
   }

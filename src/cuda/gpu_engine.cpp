@@ -74,7 +74,8 @@ class GpuEngine final : public Engine, private TestTrack {
 
   void start_copy(const Planes& from, std::int64_t first_target_plane) override {
     const Query query = query_of(from);
-    queries_.at("copy_planes").launch(per_cell(query, Queue::main), query, static_cast<int>(first_target_plane - query.begin));
+    queries_.at("copy_planes")
+        .launch(per_cell(query, Queue::main), query, static_cast<int>(first_target_plane - query.begin));
   }
 
   void wait() override { synchronize(); }
@@ -104,7 +105,8 @@ class GpuEngine final : public Engine, private TestTrack {
     if (count == 0) return {};
     const Query query = query_of({ring, setup_.owned});
     Load* const results = shared_with_host<Load>(count);
-    run("loads", in_blocks(count), query, segments_.data(), wall_cells_.data(), setup_.problem.features.slip_faces, results);
+    run("loads", in_blocks(count), query, segments_.data(), wall_cells_.data(), setup_.problem.features.slip_faces,
+        results);
     return {results, results + count};
   }
 
@@ -267,7 +269,8 @@ const lbm::cuda::Gpu& lbm::gpu_numbered(int index) {
     if (gpu.index == index) return gpu;
     others += fmt::format("{} gpu:{} ({})", others.empty() ? "there is" : ",", gpu.index, gpu.name);
   }
-  throw SystemError(fmt::format("compute.device: gpu:{} is missing; {}", index, others.empty() ? search.why_none : others));
+  throw SystemError(
+      fmt::format("compute.device: gpu:{} is missing; {}", index, others.empty() ? search.why_none : others));
 }
 
 std::unique_ptr<lbm::Engine> lbm::make_gpu_engine(EngineSetup setup) {

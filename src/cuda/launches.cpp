@@ -79,13 +79,14 @@ double march_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch
   const double trip = plan.row_rim() == 0 ? 6 : shared > gpu.shared_per_multiprocessor - (32 << 10) ? 5.8 : 4.5;
   const bool is_cached = setup.shape.cells * plan.directions * storage_bytes(setup.problem.precision) <
                          static_cast<std::int64_t>(2 * gpu.cache_bytes);
-  const double memory = (is_cached ? 3 : trip) * launch.width * launch.rows * storage_bytes(setup.problem.precision) / setup.problem.real_bytes();
+  const double memory = (is_cached ? 3 : trip) * launch.width * launch.rows * storage_bytes(setup.problem.precision) /
+                        setup.problem.real_bytes();
   // The waits for the next plane and at each barrier, which other blocks hide.
   const double latency = (400 + 64.0 * launch.steps) * 19 / setup.problem.directions();
   const int resident = launch.blocks * gpu.multiprocessors;
   const int chunk = promising_chunks(setup, launch, resident, planes).front();
-  const double sharing = std::min<double>(
-      launch.blocks, std::ceil(1.0 * tiles_per_plane(setup.shape, launch) * ceil_div(planes, chunk) / gpu.multiprocessors));
+  const double sharing = std::min<double>(launch.blocks, std::ceil(1.0 * tiles_per_plane(setup.shape, launch) *
+                                                                   ceil_div(planes, chunk) / gpu.multiprocessors));
   const double per_plane = std::hypot(sharing * threads + latency, sharing * memory);
   const double march = per_plane * march_length(chunk, launch.steps);
   return (march * waves(setup.shape, launch, chunk, planes, resident) + kLaunchCost) / launch.steps;
@@ -96,7 +97,8 @@ std::vector<Launch> tiles_for(const EngineSetup& setup, int steps, int blocks) {
   const Shape& shape = setup.shape;
   std::vector<Launch> launches;
   const bool is_flat = setup.problem.grid.dimensions == 2;
-  if (setup.tile && is_flat && setup.tile->rows > 1) return {{steps, setup.tile->width, 1, blocks, setup.tile->rows, true}};
+  if (setup.tile && is_flat && setup.tile->rows > 1)
+    return {{steps, setup.tile->width, 1, blocks, setup.tile->rows, true}};
   if (setup.tile) return {{steps, setup.tile->width, std::min(setup.tile->rows, shape.rows), blocks}};
   if (is_flat) {
     for (const int width : {8, 16, 24, 32}) {
@@ -138,7 +140,8 @@ LaunchShape launch_shape(const EngineSetup& setup, const Launch& launch, int pla
                        {count(plan.threads())},
                        plan.shared_elements() * storage_bytes(setup.problem.precision)};
   };
-  return launch.is_patch ? shape_for(PatchPlan{launch.steps, launch.width, launch.chunk}) : shape_for(block_plan(setup, launch));
+  return launch.is_patch ? shape_for(PatchPlan{launch.steps, launch.width, launch.chunk})
+                         : shape_for(block_plan(setup, launch));
 }
 
 std::vector<Launch> single_step_launches(const EngineSetup& setup) {
@@ -151,7 +154,8 @@ std::vector<Launch> single_step_launches(const EngineSetup& setup) {
   return launches;
 }
 
-std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int planes, int fewest_steps, int most_steps) {
+std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int planes, int fewest_steps,
+                                   int most_steps) {
   std::vector<std::pair<double, Launch>> ranked;
   for (int steps = std::max(fewest_steps, 2); steps <= most_steps; ++steps) {
     if (fewest_steps < most_steps && kUsualStepsPerCall % steps != 0) continue;
@@ -167,7 +171,8 @@ std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int
     if (entry.first > kHopeless * ranked.front().first) break;
     const Launch& launch = entry.second;
     const auto is_same = [&](const Launch& other) {
-      return other.steps == launch.steps && other.width == launch.width && other.rows == launch.rows && other.chunk == launch.chunk;
+      return other.steps == launch.steps && other.width == launch.width && other.rows == launch.rows &&
+             other.chunk == launch.chunk;
     };
     if (std::none_of(launches.begin(), launches.end(), is_same)) launches.push_back(launch);
   }
@@ -182,8 +187,10 @@ std::vector<int> promising_chunks(const EngineSetup& setup, const Launch& launch
   const double tiles = tiles_per_plane(setup.shape, launch);
   const int fewest = static_cast<int>(waves(setup.shape, launch, planes, planes, resident_blocks));
   for (int count = fewest; count <= 4 * fewest + 12; ++count) {
-    const int chunk = ceil_div(planes, static_cast<int>(std::clamp(1.0 * count * resident_blocks / tiles, 1.0, 1.0 * planes)));
-    if (ranked.empty() || chunk < ranked.back().second) ranked.emplace_back(count * march_length(chunk, launch.steps), chunk);
+    const int chunk =
+        ceil_div(planes, static_cast<int>(std::clamp(1.0 * count * resident_blocks / tiles, 1.0, 1.0 * planes)));
+    if (ranked.empty() || chunk < ranked.back().second)
+      ranked.emplace_back(count * march_length(chunk, launch.steps), chunk);
   }
   std::sort(ranked.begin(), ranked.end());
   std::vector<int> chunks;

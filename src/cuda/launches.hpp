@@ -13,8 +13,8 @@ struct Launch {
   int steps = 1;
   int width = 128;  ///< of a block's tile
   int rows = 1;
-  int blocks = 1;  ///< that must fit on a multiprocessor, which caps the registers
-  int chunk = 1;   ///< planes per block
+  int blocks = 1;         ///< that must fit on a multiprocessor, which caps the registers
+  int chunk = 1;          ///< planes per block
   bool is_patch = false;  ///< in 2D: the block holds all its planes at once, and does not march
 };
 
@@ -25,7 +25,8 @@ LaunchShape launch_shape(const EngineSetup& setup, const Launch& launch, int pla
 std::vector<Launch> single_step_launches(const EngineSetup& setup);
 
 /// The fused launches that fit the card's limits, the most promising first. Their chunks are not yet set.
-std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int planes, int fewest_steps, int most_steps);
+std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int planes, int fewest_steps,
+                                   int most_steps);
 
 /// The few chunks for which the blocks fill the card's last wave best.
 std::vector<int> promising_chunks(const EngineSetup& setup, const Launch& launch, int resident_blocks, int planes);

@@ -47,13 +47,14 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
        fmt::format("LBM_PERIODIC_PLANES={}", problem.grid.periodic[problem.grid.dimensions - 1]),
        fmt::format("LBM_SHAPE={}, {}, {}, {}, {}, {}, {}", shape.nx, shape.rows, shape.planes, shape.pitch,
                    shape.periodic_x, shape.periodic_rows, shape.cells),
-       fmt::format("LBM_FEATURES={}, {}, {}, {}, {}, {}, {}, {}, {}", features.forced, features.smagorinsky, features.walls,
-                   features.interpolated, features.outlets, features.moving_faces, features.slip_faces,
+       fmt::format("LBM_FEATURES={}, {}, {}, {}, {}, {}, {}, {}, {}", features.forced, features.smagorinsky,
+                   features.walls, features.interpolated, features.outlets, features.moving_faces, features.slip_faces,
                    features.sponge_faces, features.damps_backflow)});
   if (launch.steps > 1) {
     program.defines.insert(program.defines.end(),
                            {fmt::format("LBM_STEPS={}", launch.steps), fmt::format("LBM_WIDTH={}", launch.width),
-                            fmt::format("LBM_ROWS={}", launch.is_patch ? launch.chunk : launch.rows), fmt::format("LBM_BLOCKS={}", launch.blocks)});
+                            fmt::format("LBM_ROWS={}", launch.is_patch ? launch.chunk : launch.rows),
+                            fmt::format("LBM_BLOCKS={}", launch.blocks)});
   }
   return program;
 }

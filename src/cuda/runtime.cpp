@@ -158,8 +158,12 @@ void Kernel::launch_with(const LaunchShape& shape, const void** arguments) const
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t configuration{convert(shape.blocks),  convert(shape.threads), static_cast<std::size_t>(shape.shared_bytes),
-                                         stream_of(shape.queue), &early,                 shape.starts_early ? 1U : 0U};
+  const cudaLaunchConfig_t configuration{convert(shape.blocks),
+                                         convert(shape.threads),
+                                         static_cast<std::size_t>(shape.shared_bytes),
+                                         stream_of(shape.queue),
+                                         &early,
+                                         shape.starts_early ? 1U : 0U};
   check(cudaLaunchKernelExC(&configuration, handle_, const_cast<void**>(arguments)), "launch a kernel");
 }
 

@@ -22,13 +22,15 @@ std::size_t kernels_to_try(int dimensions) {
 }
 
 std::string text_of(const Launch& launch) {
-  return fmt::format("{} {} {} {} {} {:d} ", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk, launch.is_patch);
+  return fmt::format("{} {} {} {} {} {:d} ", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk,
+                     launch.is_patch);
 }
 
 std::vector<Launch> launches_in(const std::string& text) {
   std::vector<Launch> launches;
   std::istringstream stream(text);
-  for (Launch launch; stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk >> launch.is_patch;) {
+  for (Launch launch;
+       stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk >> launch.is_patch;) {
     launches.push_back(launch);
   }
   return launches;
@@ -37,9 +39,11 @@ std::vector<Launch> launches_in(const std::string& text) {
 /// The best few, but of several depths and both schemes if there is a choice: the estimates cannot tell these apart.
 std::vector<Launch> shortlist(const std::vector<Launch>& ranked, int dimensions, bool or_fewer) {
   const auto is_patch = [](const Launch& launch) { return launch.is_patch; };
-  const bool has_both = std::any_of(ranked.begin(), ranked.end(), is_patch) && !std::all_of(ranked.begin(), ranked.end(), is_patch);
+  const bool has_both =
+      std::any_of(ranked.begin(), ranked.end(), is_patch) && !std::all_of(ranked.begin(), ranked.end(), is_patch);
   const std::size_t per_scheme = (kernels_to_try(dimensions) + (has_both ? 1 : 0)) / (has_both ? 2 : 1);
-  const std::size_t per_depth = or_fewer ? std::max<std::size_t>(1, per_scheme / (dimensions == 2 ? 4 : 2)) : per_scheme;
+  const std::size_t per_depth =
+      or_fewer ? std::max<std::size_t>(1, per_scheme / (dimensions == 2 ? 4 : 2)) : per_scheme;
   std::vector<Launch> chosen;
   for (const Launch& launch : ranked) {
     std::size_t same_scheme = 0, same_depth = 0;
@@ -75,14 +79,16 @@ Tuner::Tuner(const EngineSetup& setup, const Gpu& gpu, const Pass& trial, bool o
   if (!remembered_.empty()) return;
   // A depth that the card cannot hold gives way to the next that it can.
   for (int steps = trial.steps; steps > 1 && candidates_.empty(); --steps) {
-    candidates_ = shortlist(fused_launches(setup, gpu, planes_, or_fewer ? 2 : steps, steps), setup.problem.grid.dimensions, or_fewer);
+    candidates_ = shortlist(fused_launches(setup, gpu, planes_, or_fewer ? 2 : steps, steps),
+                            setup.problem.grid.dimensions, or_fewer);
   }
 }
 
 std::vector<Program> Tuner::programs() const {
   std::vector<Program> programs;
   for (const Launch& launch : candidates_) programs.push_back(pass_program(setup_, launch));
-  if (!remembered_.empty() && remembered_.back().steps > 1) programs.push_back(pass_program(setup_, remembered_.back()));
+  if (!remembered_.empty() && remembered_.back().steps > 1)
+    programs.push_back(pass_program(setup_, remembered_.back()));
   programs.push_back(query_program(setup_));
   programs.push_back(pass_program(setup_, Launch{}));
   return programs;
@@ -99,13 +105,14 @@ Tuner::Timed Tuner::time(const PassKernel& pass, const Binary& binary, TestTrack
   Pass trial = trial_;
   const auto enqueue = [&] {
     track.enqueue(pass, trial);
-    if (trial.source.period != 0) std::swap(trial.source, trial.target);  // as in a run, where the cache holds the last output
+    if (trial.source.period != 0)
+      std::swap(trial.source, trial.target);  // as in a run, where the cache holds the last output
   };
   const double seconds = seconds_per_pass(enqueue) / launch.steps;
   if (tuning_request() != nullptr) {
     fmt::print(stderr, "trial: {} steps, {} {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS\n",
-               launch.steps, launch.is_patch ? "patch" : "tile", launch.width, launch.rows, launch.chunk, launch.blocks, binary.registers,
-               binary.spilled_bytes, 1e-6 * setup_.shape.plane_cells() * planes_ / seconds);
+               launch.steps, launch.is_patch ? "patch" : "tile", launch.width, launch.rows, launch.chunk, launch.blocks,
+               binary.registers, binary.spilled_bytes, 1e-6 * setup_.shape.plane_cells() * planes_ / seconds);
   }
   return {pass, seconds};
 }
@@ -129,7 +136,8 @@ bool Tuner::agrees(const PassKernel& fused, const PassKernel& single, TestTrack&
   const auto with_rim = [&](int size) {
     const PlaneRange range{checked.begin - size, checked.end + size};
     return periodic ? range
-                    : PlaneRange{std::max<std::int64_t>(range.begin, 0), std::min<std::int64_t>(range.end, setup_.shape.planes)};
+                    : PlaneRange{std::max<std::int64_t>(range.begin, 0),
+                                 std::min<std::int64_t>(range.end, setup_.shape.planes)};
   };
   pass.drives.fill({{1, 1, 1, 1, 1, 1}, {}});
   pass.steps = steps;
@@ -152,13 +160,15 @@ Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const 
   const Kernel single_kernel = load(Launch{}, binaries.back());
   if (!remembered_.empty()) {
     const Launch& best = remembered_.back();
-    return {{remembered_.front(), single_kernel}, {best, best.steps == 1 ? single_kernel : load(best, binaries.front())}};
+    return {{remembered_.front(), single_kernel},
+            {best, best.steps == 1 ? single_kernel : load(best, binaries.front())}};
   }
 
   track.scramble({trial_.source, trial_.planes});  // zeros take less power than a flow, and run faster
   const auto is_faster = [](const Timed& a, const Timed& b) { return a.seconds_per_step < b.seconds_per_step; };
   std::vector<Timed> timed;
-  for (const Launch& launch : single_step_launches(setup_)) timed.push_back(time({launch, single_kernel}, binaries.back(), track));
+  for (const Launch& launch : single_step_launches(setup_))
+    timed.push_back(time({launch, single_kernel}, binaries.back(), track));
   const Timed single = *std::min_element(timed.begin(), timed.end(), is_faster);
 
   timed.clear();
@@ -166,7 +176,8 @@ Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const 
     PassKernel pass{candidates_[k], load(candidates_[k], binaries[k])};
     const LaunchShape shape = launch_shape(setup_, pass.launch, planes_);
     const int resident = pass.kernel.blocks_per_multiprocessor(static_cast<int>(shape.threads.x), shape.shared_bytes);
-    for (const int chunk : promising_chunks(setup_, pass.launch, std::max(resident, 1) * gpu_.multiprocessors, planes_)) {
+    for (const int chunk :
+         promising_chunks(setup_, pass.launch, std::max(resident, 1) * gpu_.multiprocessors, planes_)) {
       pass.launch.chunk = chunk;
       timed.push_back(time(pass, binaries[k], track));
     }
@@ -180,7 +191,8 @@ Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const 
       tuning.best = fused.pass;
       break;
     }
-    if (tuning_request() != nullptr) fmt::print(stderr, "rejected: {}differs from single steps\n", text_of(fused.pass.launch));
+    if (tuning_request() != nullptr)
+      fmt::print(stderr, "rejected: {}differs from single steps\n", text_of(fused.pass.launch));
   }
   if (!setup_.tile) put_in_cache(key_, text_of(tuning.single.launch) + text_of(tuning.best.launch));
   return tuning;

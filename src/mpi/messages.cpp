@@ -50,7 +50,10 @@ int count_ranks_on_own_cores(MPI_Comm node, int ranks_on_node) {
 class RingNeighbours final : public Neighbours {
  public:
   explicit RingNeighbours(const Share& share)
-      : ranks_{(share.rank + share.ranks - 1) % share.ranks, (share.rank + 1) % share.ranks} {}
+      : ranks_{(share.rank + share.ranks - 1) % share.ranks, (share.rank + 1) % share.ranks},
+        one_node_(share.ranks_on_node == share.ranks) {}
+
+  bool share_one_node() const override { return one_node_; }
 
   // Two ranks in a ring are each other's neighbours twice, so the tag tells which way a message goes.
   void start_exchange(const Buffers& outgoing, const Buffers& incoming) override {
@@ -71,6 +74,7 @@ class RingNeighbours final : public Neighbours {
 
  private:
   std::array<int, 2> ranks_;
+  bool one_node_;
   std::vector<MPI_Request> requests_;
 };
 

@@ -118,7 +118,8 @@ TEST_P(Queries, AStoreCarriesTheRunToAnotherLayoutAndRing) {
   EXPECT_EQ(second->checksum(), first->checksum());
   EXPECT_EQ(second->totals().kinetic_energy, first->totals().kinetic_energy);
   EXPECT_EQ(second->loads(12)[0].force, first->loads(12)[0].force);
-  for (const Store store : {Store::populations, Store::means}) EXPECT_TRUE(contents(*second, store) == contents(*first, store));
+  for (const Store store : {Store::populations, Store::means})
+    EXPECT_TRUE(contents(*second, store) == contents(*first, store));
 }
 
 }  // namespace

@@ -121,7 +121,8 @@ ReferenceStepper::Cell ReferenceStepper::arrivals(std::int64_t number) const {
   const Grid& grid = problem_.grid;
   const PlaneLinks& plane = *scenario_.links[number / grid.plane_cells()];
   const CellCode code = plane.codes[number % grid.plane_cells()];
-  const HostLinkRecord record = (code & kHasRecord) != 0 ? plane.records[code - kHasRecord] : HostLinkRecord{code, 0, 0, {}, {}};
+  const HostLinkRecord record =
+      (code & kHasRecord) != 0 ? plane.records[code - kHasRecord] : HostLinkRecord{code, 0, 0, {}, {}};
   const CellIndex cell = grid.index_of(number);
   const Cell& own = f_[number];
   Cell f{own[0]};
@@ -131,7 +132,8 @@ ReferenceStepper::Cell ReferenceStepper::arrivals(std::int64_t number) const {
     const double value = record.value[i];
     f[i] = in(record.cut) ? own[o] : upstream(cell, i);
     for (int a = 0; a < 3; ++a) {
-      if (in(record.moving[a])) f[i] += value * problem_.drive(step_).face_factors[2 * a + (stencil_.c[i][a] < 0 ? 1 : 0)];
+      if (in(record.moving[a]))
+        f[i] += value * problem_.drive(step_).face_factors[2 * a + (stencil_.c[i][a] < 0 ? 1 : 0)];
     }
     if (in(record.outlet)) {
       const Flow flow = flow_of(stencil_, own, problem_.parameters.force, 0);
@@ -140,7 +142,8 @@ ReferenceStepper::Cell ReferenceStepper::arrivals(std::int64_t number) const {
         if ((record.outlet >> normal & 1) == 0 || inner(stencil_.c[normal], stencil_.c[normal]) != 1) continue;
         density -= 3 * flow.rho * std::pow(std::max(inner(stencil_.c[normal], flow.u), 0.0), 2) / 2;
       }
-      f[i] = -own[o] + equilibrium(stencil_, i, flow) + equilibrium(stencil_, o, flow) + 2 * stencil_.w[i] * (density - flow.rho);
+      f[i] = -own[o] + equilibrium(stencil_, i, flow) + equilibrium(stencil_, o, flow) +
+             2 * stencil_.w[i] * (density - flow.rho);
     }
     if (in(record.interpolated)) {
       f[i] = value < 0.5 ? 2 * value * own[o] + (1 - 2 * value) * upstream(cell, o)
@@ -162,7 +165,8 @@ void ReferenceStepper::collide(Cell& f, const CellIndex& cell) const {
     away[i] = f[i] - equilibrium(s, i, flow) + source[i] / 2;
     for (int k = 0; k < 9; ++k) stress[k / 3][k % 3] += s.c[i][k / 3] * s.c[i][k % 3] * away[i];
   }
-  const double norm = std::sqrt(inner(stress[0], stress[0]) + inner(stress[1], stress[1]) + inner(stress[2], stress[2]));
+  const double norm =
+      std::sqrt(inner(stress[0], stress[0]) + inner(stress[1], stress[1]) + inner(stress[2], stress[2]));
   const double tau = (p.tau + std::sqrt(p.tau * p.tau + p.smagorinsky * norm / flow.rho)) / 2;
   const double tau_odd = problem_.collision == Collision::trt ? 0.5 + 3.0 / 16 / (tau - 0.5) : tau;
   const Matrix kept = traceless(stress, s.d, 1 - 1 / tau);
@@ -187,8 +191,9 @@ void ReferenceStepper::collide(Cell& f, const CellIndex& cell) const {
     const double depth = std::max(0.0, (static_cast<double>(cell[face / 2]) - sponge.start) * sponge.slope);
     const Drive<double> drive = problem_.drive(step_);
     for (int i = 0; i < s.q; ++i) {
-      f[i] += sponge.peak_rate * depth * depth * s.w[i] *
-              (1 + sponge.density_excess - flow.rho + 3 * (inner(s.c[i], drive.sponge_velocity) - inner(s.c[i], flow.u)));
+      f[i] +=
+          sponge.peak_rate * depth * depth * s.w[i] *
+          (1 + sponge.density_excess - flow.rho + 3 * (inner(s.c[i], drive.sponge_velocity) - inner(s.c[i], flow.u)));
     }
   }
 }
@@ -230,7 +235,8 @@ std::vector<BodyLoad> ReferenceStepper::loads() const {
         const auto& c = stencil_.c[i];
         for (int a = 0; a < 3; ++a) {
           loads[wall.body].force[a] -= handed * c[a];
-          loads[wall.body].torque[a] -= handed * (arm[(a + 1) % 3] * c[(a + 2) % 3] - arm[(a + 2) % 3] * c[(a + 1) % 3]);
+          loads[wall.body].torque[a] -=
+              handed * (arm[(a + 1) % 3] * c[(a + 2) % 3] - arm[(a + 2) % 3] * c[(a + 1) % 3]);
         }
       }
     }

@@ -24,15 +24,18 @@ Scenario empty_box(LatticeKind lattice, CellIndex cells, Precision precision) {
   problem.precision = precision;
   problem.drive = [](std::int64_t step) {
     Drive<double> drive{{}, {0.01, -0.005, 0}};
-    for (int face = 0; face < kFaces; ++face) drive.face_factors[face] = std::cos(0.3 * static_cast<double>(step) + face);
+    for (int face = 0; face < kFaces; ++face)
+      drive.face_factors[face] = std::cos(0.3 * static_cast<double>(step) + face);
     return drive;
   };
   for (std::int64_t number = 0; number < problem.grid.cell_count(); ++number) {
     const CellIndex cell = problem.grid.index_of(number);
     double phase = 0;
-    for (int a = 0; a < 3; ++a) phase += 2 * std::numbers::pi * static_cast<double>(cell[a]) / static_cast<double>(cells[a]);
+    for (int a = 0; a < 3; ++a)
+      phase += 2 * std::numbers::pi * static_cast<double>(cell[a]) / static_cast<double>(cells[a]);
     const double uz = problem.grid.dimensions == 3 ? 0.02 * std::sin(phase + 2) : 0;
-    scenario.initial.push_back({0.01 * std::cos(phase), {0.03 + 0.02 * std::sin(phase), 0.02 * std::cos(phase + 1), uz}});
+    scenario.initial.push_back(
+        {0.01 * std::cos(phase), {0.03 + 0.02 * std::sin(phase), 0.02 * std::cos(phase + 1), uz}});
   }
   return scenario;
 }
@@ -40,8 +43,13 @@ Scenario empty_box(LatticeKind lattice, CellIndex cells, Precision precision) {
 /// Cuts links by the rules that the back ends rely on, with arbitrary values.
 class RandomLinker {
  public:
-  RandomLinker(const Problem& problem, const std::array<FaceKind, kFaces>& faces, double solid_share, std::mt19937& random)
-      : grid_(problem.grid), stencil_(problem.lattice), faces_(faces), random_(random), interpolates_(random() % 3 != 0) {
+  RandomLinker(const Problem& problem, const std::array<FaceKind, kFaces>& faces, double solid_share,
+               std::mt19937& random)
+      : grid_(problem.grid),
+        stencil_(problem.lattice),
+        faces_(faces),
+        random_(random),
+        interpolates_(random() % 3 != 0) {
     for (std::int64_t cell = 0; cell < grid_.cell_count(); ++cell) solid_.push_back(uniform(0, 1) < solid_share);
     if (solid_share > 0.2) std::fill_n(solid_.begin(), grid_.plane_cells(), true);  // whole vectors and warps of solid
   }
@@ -62,7 +70,8 @@ class RandomLinker {
         record.interpolated |= 1U << i;
         record.value[i] = uniform(0.05, 1);
       }
-      const bool is_plain = (record.interpolated | record.outlet | record.moving[0] | record.moving[1] | record.moving[2]) == 0;
+      const bool is_plain =
+          (record.interpolated | record.outlet | record.moving[0] | record.moving[1] | record.moving[2]) == 0;
       links->codes.push_back(is_plain ? record.cut : kHasRecord | static_cast<unsigned>(links->records.size()));
       if (!is_plain) links->records.push_back(record);
       if (on_body != 0) links->bodies.push_back({place, place < grid_.plane_cells() / 2 ? 0U : 1U, on_body});
@@ -143,12 +152,14 @@ Scenario random_scenario(unsigned seed, Precision precision) {
     if (problem.features.forced) problem.parameters.force[a] = 1e-4 * (below(9) - 4);
     problem.grid.periodic[a] = below(3) == 0;
     for (int face = 2 * a; face < 2 * a + 2 && !problem.grid.periodic[a]; ++face) {
-      faces[face] = std::array{FaceKind::wall, FaceKind::slip, FaceKind::slip, FaceKind::velocity, FaceKind::pressure}[below(5)];
+      faces[face] =
+          std::array{FaceKind::wall, FaceKind::slip, FaceKind::slip, FaceKind::velocity, FaceKind::pressure}[below(5)];
       if (faces[face] == FaceKind::slip) problem.features.slip_faces |= 1U << face;
       if (faces[face] != FaceKind::pressure || below(2) == 0) continue;
       problem.features.sponge_faces |= 1U << face;
-      problem.parameters.sponges[face] = face % 2 == 0 ? Sponge<double>{3.5, -0.25, 0.3, 0.002}
-                                                       : Sponge<double>{static_cast<double>(cells[a]) - 4.5, 0.25, 0.3, -0.001};
+      problem.parameters.sponges[face] = face % 2 == 0
+                                             ? Sponge<double>{3.5, -0.25, 0.3, 0.002}
+                                             : Sponge<double>{static_cast<double>(cells[a]) - 4.5, 0.25, 0.3, -0.001};
     }
   }
   RandomLinker linker(problem, faces, std::array{0.0, 0.003, 0.05, 0.3}[below(4)], random);
@@ -159,7 +170,8 @@ Scenario random_scenario(unsigned seed, Precision precision) {
 SlabOptions options_for(const Scenario& scenario, const Way& way) {
   const std::int64_t planes = scenario.problem.grid.planes();
   const int steps = static_cast<int>(std::min<std::int64_t>(way.fused_steps, planes));
-  const StoragePlan storage = way.lean ? StoragePlan{steps, planes, steps, steps + 2} : StoragePlan{steps, planes, 0, planes};
+  const StoragePlan storage =
+      way.lean ? StoragePlan{steps, planes, steps, steps + 2} : StoragePlan{steps, planes, 0, planes};
   return {storage, {0, planes}, layout_named(way.layout), way.on_gpu, 0, way.threads, true, way.tile};
 }
 
@@ -181,7 +193,8 @@ std::vector<CellState> all_states(Backend& backend, const Grid& grid) {
 double largest_difference(const std::vector<CellState>& a, const std::vector<CellState>& b) {
   double largest = 0;
   const auto note = [&](double difference) {
-    largest = std::isnan(difference) ? std::numeric_limits<double>::infinity() : std::max(largest, std::abs(difference));
+    largest =
+        std::isnan(difference) ? std::numeric_limits<double>::infinity() : std::max(largest, std::abs(difference));
   };
   for (std::size_t cell = 0; cell < a.size(); ++cell) {
     note(a[cell].density_excess - b.at(cell).density_excess);

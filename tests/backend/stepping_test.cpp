@@ -79,9 +79,9 @@ TEST_P(Stepping, GivesTheSameBitsHoweverItIsExecuted) {
 }
 
 TEST_P(Stepping, HandlesAnyPeriodicSize) {
-  const std::pair<LatticeKind, CellIndex> grids[] = {{LatticeKind::d3q19, {250, 37, 3}}, {LatticeKind::d2q9, {33, 31, 1}},
-                                                     {LatticeKind::d3q19, {5, 3, 2}},    {LatticeKind::d2q9, {16, 70000, 1}},
-                                                     {LatticeKind::d3q27, {1, 1, 9}},    {LatticeKind::d2q9, {9000, 1, 1}}};
+  const std::pair<LatticeKind, CellIndex> grids[] = {
+      {LatticeKind::d3q19, {250, 37, 3}},  {LatticeKind::d2q9, {33, 31, 1}}, {LatticeKind::d3q19, {5, 3, 2}},
+      {LatticeKind::d2q9, {16, 70000, 1}}, {LatticeKind::d3q27, {1, 1, 9}},  {LatticeKind::d2q9, {9000, 1, 1}}};
   for_each_number(18, on_gpu(), [&](unsigned number) {
     const auto& [lattice, cells] = grids[number / 3];
     const Scenario scenario = periodic_wave(lattice, cells, Collision::trt, Precision::fp32);
@@ -96,6 +96,34 @@ TEST_P(Stepping, HandlesAnyPeriodicSize) {
     const Grid& grid = scenario.problem.grid;
     EXPECT_LT(largest_difference(all_states(*fused, grid), all_states(*on_cpu, grid)), 1e-7);
   });
+}
+
+/// A rank on a ring of one, as if its messages crossed a network.
+class OwnNeighbour final : public Neighbours {
+ public:
+  bool share_one_node() const override { return false; }
+  void start_exchange(const Buffers& outgoing, const Buffers& incoming) override {
+    outgoing_ = outgoing;
+    incoming_ = incoming;
+  }
+  void finish_exchange() override {
+    for (int side = 0; side < 2; ++side)
+      std::copy(outgoing_[side].begin(), outgoing_[side].end(), incoming_[1 - side].begin());
+  }
+
+ private:
+  Buffers outgoing_, incoming_;
+};
+
+TEST_P(Stepping, SendingTheEndsWhileTheInteriorIsComputedChangesNothing) {
+  const Scenario scenario = periodic_wave(LatticeKind::d3q19, {40, 9, 17}, Collision::trt, Precision::fp32);
+  SlabOptions options = options_for(scenario, {on_gpu(), "soa", 3, 2, Tile{32, 4, 8}});
+  OwnNeighbour neighbour;
+  options.neighbours = &neighbour;
+  options.storage = {3, 17, 3, 23};
+  const auto slab = open(scenario, options);
+  slab->advance(0, kSteps);
+  EXPECT_EQ(slab->checksum(), checksum_after_steps(scenario, {on_gpu()}));
 }
 
 TEST(Stepping, TheChecksumTellsFlowsApart) {

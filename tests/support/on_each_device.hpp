@@ -19,6 +19,6 @@ class OnEachDevice : public testing::TestWithParam<std::string> {
 
 }  // namespace lbm::test
 
-#define LBM_TEST_ON_EACH_DEVICE(Suite) \
+#define LBM_TEST_ON_EACH_DEVICE(Suite)                                                              \
   class Suite : public lbm::test::OnEachDevice {}; /* NOLINT(bugprone-macro-parentheses): a name */ \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "gpu"), [](const auto& test) { return test.param; })

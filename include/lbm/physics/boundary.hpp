@@ -121,7 +121,8 @@ LBM_INLINE void apply_interpolated(Cell& f, const LinkRecord<Real, L::Q>& record
   });
 }
 
-/// The populations f[i] have streamed and bounced; own(Index<i>) is the cell's population i as it left the last collision.
+/// The populations f[i] have streamed and bounced; own(Index<i>) is the cell's population i as it left the last
+/// collision.
 template <class L, class Cell, class Real, class Own>
 LBM_INLINE void apply_record(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own, const Features& features,
                              const Drive<Real>& drive) {

@@ -8,7 +8,7 @@ namespace lbm {
 template <class V>
 LBM_INLINE Rates<V> rates_of(const V& tau_even, const V& tau_odd) {
   const V even = reciprocal(tau_even);
-  return {even, reciprocal(tau_odd), V(0.5) - V(0.5) * even, tau_odd - V(1)};
+  return {even, reciprocal(tau_odd), V(0.5) - V(0.5) * even, tau_odd - V(1), tau_even + tau_even - V(1)};
 }
 
 /// `magic` is as in Parameters.
@@ -29,7 +29,8 @@ LBM_INLINE Rates<V> smagorinsky_rates(const Moments<L, V>& m, const Flux<L, V>& 
     squares = multiply_add(flux.viscous.part[k], flux.viscous.part[k], squares);
   });
   const V stress = square_root(multiply_add(V(2), shear, diagonal));
-  const V twice_tau = V(p.tau) + square_root(multiply_add(V(p.smagorinsky) * m.inverse_density, stress, V(p.tau * p.tau)));
+  const V twice_tau =
+      V(p.tau) + square_root(multiply_add(V(p.smagorinsky) * m.inverse_density, stress, V(p.tau * p.tau)));
   return rates_for(V(0.5) * twice_tau, p.magic);
 }
 
@@ -65,7 +66,8 @@ LBM_INLINE void collide(V (&f)[L::Q], const V (&position)[3], const Features& fe
                         const Drive<Real>& drive) {
   Moments<L, V> m(f);
   if (features.forced) m.add_force(p.force, 0.5);
-  Rates<V> rates = {V(p.rates.even), V(p.rates.odd), V(p.rates.half_kept_even), V(p.rates.odd_lag)};
+  Rates<V> rates = {V(p.rates.even), V(p.rates.odd), V(p.rates.half_kept_even), V(p.rates.odd_lag),
+                    V(p.rates.six_viscosities)};
 
   if constexpr (Kind == Collision::bgk || Kind == Collision::trt) {
     if (features.smagorinsky) rates = smagorinsky_rates(m, Flux<L, V>(m, p.force, features.forced), p);

@@ -6,7 +6,8 @@ namespace lbm {
 
 // The cumulant collision of Geier, Schoenherr, Pasquali & Krafczyk, Comput. Math. Appl. 70, 507 (2015), with every rate
 // but the shear rate at 1. All cumulants beyond second order then vanish, so the central moments after collision are
-// those of a Gaussian and no forward transform is needed. Like the populations, they are kept minus their value at rest.
+// those of a Gaussian and no forward transform is needed. Like the populations, they are kept minus their value at
+// rest.
 
 /// Central moments by their order along x, y and z, given the velocity covariance I / 3 + s (Isserlis' theorem).
 template <class V>
@@ -29,7 +30,8 @@ LBM_INLINE void gaussian_moments(V (&m)[3][3][3], const V& density_excess, const
     moment(0, 1) = density * bc;
     moment(2, 1) = density * multiply_add(third + aa, bc, (ab + ab) * ac);
     // s is traceless, so bb + cc = -aa.
-    moment(0, 2) = multiply_add(density, multiply_add(V(-1.0 / 3), aa, bb_cc + twice_bc_bc), V(1.0 / 9) * density_excess);
+    moment(0, 2) =
+        multiply_add(density, multiply_add(V(-1.0 / 3), aa, bb_cc + twice_bc_bc), V(1.0 / 9) * density_excess);
     sixth = multiply_add(third + aa, twice_bc_bc, multiply_add(third, bb_cc, sixth));
   });
   m[2][2][2] = multiply_add(density, sixth, V(1.0 / 27) * density_excess);

@@ -19,40 +19,36 @@ struct EvenOdd {
 /// rounded weights do not add up to 1, so computing it from its own weight would leak.
 template <class L, class V, class Parts>
 LBM_INLINE void set_pairs(V (&f)[L::Q], const V& density_excess, Parts&& parts) {
-  V evens = empty_sum<V>();
+  V evens[2] = {empty_sum<V>(), empty_sum<V>()};
   unroll<L::kPairs>([&](auto p) LBM_LAMBDA {
     constexpr int kI = 2 * decltype(p)::value + 1;
     const EvenOdd<V> pair = parts(Index<kI>{});
     f[kI] = multiply_add(pair.scale, pair.odd, pair.even);
     f[kI + 1] = multiply_add(-pair.scale, pair.odd, pair.even);
-    evens = evens + pair.even;
+    evens[p % 2] = evens[p % 2] + pair.even;
   });
-  f[0] = multiply_add(V(-2), evens, density_excess);
+  f[0] = multiply_add(V(-2), evens[0] + evens[1], density_excess);
 }
 
-/// Two relaxation times, towards the second-order equilibrium, with Guo's force. BGK is the case of equal rates.
+/// Two relaxation times, towards the second-order equilibrium. BGK is the case of equal rates.
+/// Guo's force enters as a shift of the momentum in each part. The terms are ordered so that little waits for 1 / rho.
 template <class L, bool Forced, class V, class Real>
 LBM_INLINE void collide_trt(V (&f)[L::Q], const Moments<L, V>& m, const Rates<V>& rates, const Real (&force)[3]) {
-  const V even_per_density = rates.even * m.inverse_density;
-  const V forces[3] = {V(force[0]), V(force[1]), V(force[2])};
-  const V source_even = (V(1) - V(0.5) * rates.even) * m.inverse_density;
-  const V source_odd = rates.odd_lag + V(0.5);
-  V isotropic = multiply_add(V(-1.5) * even_per_density, dot<L>(m.momentum, m.momentum), rates.even * m.density_excess);
-  if constexpr (Forced) isotropic = multiply_add(V(-3) * source_even, dot<L>(m.momentum, forces), isotropic);
+  V for_even[3], for_odd[3];
+  unroll<3>([&](auto a) LBM_LAMBDA {
+    for_even[a] = Forced ? multiply_add(rates.six_viscosities, V(force[a]), m.momentum[a]) : m.momentum[a];
+    for_odd[a] = Forced ? multiply_add(rates.odd_lag + V(0.5), V(force[a]), m.momentum[a]) : m.momentum[a];
+  });
+  const V isotropic = V(-1.0 / 3) * dot<L>(m.momentum, for_even);
 
   set_pairs<L>(f, m.density_excess, [&](auto i) LBM_LAMBDA {
     constexpr int kI = decltype(i)::value;
     constexpr double kW = L::weight(kI);
-    const V cj = project<L, kI>(m.momentum);
-    V slope = V(4.5 * kW) * even_per_density * cj;
-    V odd = multiply_add(V(1 / (6 * kW)) * rates.odd_lag, m.difference[kI / 2], cj);
-    if constexpr (Forced) {
-      const V cf = project<L, kI>(forces);
-      slope = multiply_add(V(9 * kW) * source_even, cf, slope);
-      odd = multiply_add(source_odd, cf, odd);
-    }
-    const V even = multiply_add(slope, cj, V(kW) * isotropic);
-    return EvenOdd<V>{multiply_add(rates.half_kept_even, m.sum[kI / 2], even), odd, V(3 * kW) * rates.odd};
+    const V quadratic = multiply_add(project<L, kI>(m.momentum), project<L, kI>(for_even), isotropic);
+    const V linear = multiply_add(rates.half_kept_even, m.sum[kI / 2], V(kW) * rates.even * m.density_excess);
+    return EvenOdd<V>{multiply_add(V(4.5 * kW) * rates.even * m.inverse_density, quadratic, linear),
+                      multiply_add(V(1 / (6 * kW)) * rates.odd_lag, m.difference[kI / 2], project<L, kI>(for_odd)),
+                      V(3 * kW) * rates.odd};
   });
 }
 

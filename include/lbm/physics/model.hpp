@@ -29,8 +29,9 @@ template <class V>
 struct Rates {
   V even;
   V odd;
-  V half_kept_even;  ///< (1 - even) / 2
-  V odd_lag;         ///< 1 / odd - 1
+  V half_kept_even;   ///< (1 - even) / 2
+  V odd_lag;          ///< 1 / odd - 1
+  V six_viscosities;  ///< 2 / even - 1
 };
 
 /// (tau_even - 1/2)(tau_odd - 1/2) that puts a straight wall exactly half-way for Poiseuille flow:

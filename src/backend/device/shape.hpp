@@ -40,7 +40,8 @@ struct Shape {
   LBM_INLINE constexpr int plane_slots() const { return pitch * rows; }
   LBM_INLINE constexpr int plane_cells() const { return nx * rows; }
   LBM_INLINE constexpr CellPlace place_of(long long number) const {
-    return {static_cast<int>(number % nx), static_cast<int>(number / nx % rows), static_cast<int>(number / plane_cells())};
+    return {static_cast<int>(number % nx), static_cast<int>(number / nx % rows),
+            static_cast<int>(number / plane_cells())};
   }
 
   /// The faces that a cell touches, as a mask.

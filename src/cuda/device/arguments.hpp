@@ -44,8 +44,8 @@ constexpr int kSingleStepThreads = 256;  ///< at most
 
 /// A block's threads and shared memory for a march.
 ///
-/// There is a thread for each cell of the tile and of a rim of steps - 1 cells around it. The tile comes first, then the
-/// rim's ends of all rows, then its rows from the inside out: whole warps fall idle as the rim is used up.
+/// There is a thread for each cell of the tile and of a rim of steps - 1 cells around it. The tile comes first, then
+/// the rim's ends of all rows, then its rows from the inside out: whole warps fall idle as the rim is used up.
 struct BlockPlan {
   int directions;
   int steps;

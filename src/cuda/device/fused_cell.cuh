@@ -41,7 +41,8 @@ LBM_INLINE void reflect(Stored (&in)[Q], const Shared& shared, const Column& col
   if (kSlipFaces != 0 && mirrors != 0) {
     unroll<Q, 1>([&](auto i) {
       constexpr int kI = decltype(i)::value;
-      if constexpr (Directions >> kI & 1) if_mirrored<kI>(mirrors, [&](auto from) { in[kI] = read_source(shared, from); });
+      if constexpr (Directions >> kI & 1)
+        if_mirrored<kI>(mirrors, [&](auto from) { in[kI] = read_source(shared, from); });
     });
   }
   if (kWalls && code != 0) {

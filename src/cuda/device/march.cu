@@ -130,7 +130,9 @@ class March {
   }
 
  private:
-  LBM_INLINE CellCode code(unsigned pattern) const { return kWalls && distance_ > kRim ? kSolid : column_.code(pattern); }
+  LBM_INLINE CellCode code(unsigned pattern) const {
+    return kWalls && distance_ > kRim ? kSolid : column_.code(pattern);
+  }
 
   LBM_INLINE bool is_clear(int plane) const {
     CellCode any = next_code_ | distance_ | column_.mirrors(plane + 1) | column_.mirrors(plane - kRim);
@@ -204,7 +206,7 @@ class March {
 
     // Shared memory queues behind loads, so each collision hides a share of them. The stores have that of step 0.
     constexpr int kParts = kRim > 3 ? 3 : kRim;
-    if constexpr (Step <= kParts) fetch<Q * (Step - 1) / kParts, Q * Step / kParts, Clear>(plane + Step + 1);
+    if constexpr (Step <= kParts) fetch<Q*(Step - 1) / kParts, Q * Step / kParts, Clear>(plane + Step + 1);
     if (active) column_.collide_at(f, plane, Step);
 
     if constexpr (Step == kRim) {
@@ -245,7 +247,8 @@ extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __
                            : max(distance_outside(x, x0, x0 + plan().width, shape().nx, shape().periodic_x),
                                  distance_outside(row, row0, row0 + plan().rows, shape().rows, shape().periodic_rows));
   const int grid_x = shape().periodic_x ? wrapped(x, shape().nx) : x;
-  const Column column(arguments, share_common_records(arguments), grid_x, shape().periodic_rows ? wrapped(row, shape().rows) : row);
+  const Column column(arguments, share_common_records(arguments), grid_x,
+                      shape().periodic_rows ? wrapped(row, shape().rows) : row);
   const bool stores = threadIdx.x < plan().width * plan().rows && x < kWrittenWidth && row < shape().rows;
 
   March(arguments, column, shared + (seat.row + kRowRim) * plan().outer_width() + seat.x + kRim, distance, begin,

@@ -95,7 +95,8 @@ class Column {
     };
     const unsigned mirrored = mirrors(plane);
     // The whole warp takes one branch: two loads into one register would wait for each other.
-    const bool is_irregular = !Clear && (kWalls || kSlipFaces != 0) && __any_sync(~0U, active && (code | mirrored) != 0);
+    const bool is_irregular =
+        !Clear && (kWalls || kSlipFaces != 0) && __any_sync(~0U, active && (code | mirrored) != 0);
     if (!active) {
       unroll<End, Begin>([&](auto i) { f[i] = Stored{}; });
     } else if (is_irregular) {
@@ -117,7 +118,8 @@ class Column {
     if (has_record(code)) {
       const Int own = cell(arguments_.source, plane);
       apply_record<L>(
-          f, *record(code), [&](auto i) { return Codec::decode(load(index(own, i))); }, features(), arguments_.drives[0]);
+          f, *record(code), [&](auto i) { return Codec::decode(load(index(own, i))); }, features(),
+          arguments_.drives[0]);
     }
     collide_at(f, plane, 0);
   }

@@ -23,7 +23,8 @@ extern "C" __global__ void __launch_bounds__(plan().threads(), LBM_BLOCKS)
   constexpr int kColumns = (shape().nx + plan().width - 1) / plan().width;
   const int x0 = blockIdx.x % kColumns * plan().width, begin = arguments.begin + blockIdx.x / kColumns * plan().planes;
   const int end = min(begin + plan().planes, arguments.end);
-  const int x = x0 + threadIdx.x % plan().outer_width() - kRim, plane = begin + threadIdx.x / plan().outer_width() - kRim;
+  const int x = x0 + threadIdx.x % plan().outer_width() - kRim,
+            plane = begin + threadIdx.x / plan().outer_width() - kRim;
   const int distance = max(distance_outside(x, x0, x0 + plan().width, shape().nx, shape().periodic_x),
                            distance_outside(plane, begin, end, shape().planes, kPeriodicPlanes));
   const Column column(arguments, share_common_records(arguments), shape().periodic_x ? wrapped(x, shape().nx) : x, 0);

@@ -9,8 +9,7 @@ class Cell {
  public:
   LBM_INLINE Cell(const Query& query, const CellPlace& place) : query_(query), place_(place) {}
   /// By its number within the query's planes.
-  LBM_INLINE Cell(const Query& query, long long number)
-      : Cell(query, query.shape.place_of(number)) {
+  LBM_INLINE Cell(const Query& query, long long number) : Cell(query, query.shape.place_of(number)) {
     place_.plane += query.begin;
   }
 
