@@ -45,10 +45,12 @@ struct Units {
   double dt = 1;
   double density = 1;
   int dimensions = 3;
+  /// The pressure of a lattice density of 1. It follows the pressure faces, so that their level compresses nothing.
+  double pressure_datum = 0;
 
   double velocity() const { return dx / dt; }
   double acceleration() const { return dx / (dt * dt); }
-  /// The gauge pressure of a lattice density of 2, since p = (rho - 1) / 3.
+  /// The pressure above the datum of a lattice density of 2, since p = (rho - 1) / 3.
   double pressure_per_density() const { return density * velocity() * velocity() / 3; }
   /// Per unit depth in 2D, like mass and force.
   double volume() const { return dimensions == 3 ? dx * dx * dx : dx * dx; }
@@ -61,8 +63,8 @@ struct Face {
   Kind kind = Kind::wall;  ///< the z faces of a 2D case are periodic
   VectorExpression velocity;
   Expression factor{1, {}};
-  double pressure = 0;
-  double sponge = 0;  ///< thickness
+  double pressure = 0;  ///< above Units::pressure_datum
+  double sponge = 0;    ///< thickness
 };
 
 struct Sphere {  ///< a circle in 2D

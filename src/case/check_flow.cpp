@@ -37,6 +37,7 @@ class FlowCheck {
       if (setup_.faces[f].kind == Face::Kind::velocity) check_moving_face(node, f);
       if (setup_.faces[f].kind == Face::Kind::pressure) {
         has_outlet_ = true;
+        check_datum(node.section("pressure"));
         check_pressure(node.section("pressure"), std::abs(setup_.faces[f].pressure));
       }
     }
@@ -53,9 +54,7 @@ class FlowCheck {
       check_speed(*velocity, velocity->blame([&] { return peak_magnitude(setup_.initial.velocity, points); }));
     }
     if (pressure != nullptr) {
-      check_pressure(*pressure, pressure->blame([&] {
-        return peak_magnitude({setup_.initial.pressure, {}, {}}, points);
-      }));
+      check_pressure(*pressure, pressure->blame([&] { return peak_initial_pressure(points); }));
     }
   }
 
@@ -76,6 +75,17 @@ class FlowCheck {
                       "diverges, raise flow.velocity or omit it",
                       speed));
     }
+  }
+
+  /// A scan's pores are so much narrower than it is long that its ends do not matter.
+  void warn_of_open_ends() {
+    const auto is_scan = [](const Body& body) {
+      return std::holds_alternative<std::shared_ptr<const VoxelImage>>(body.shape);
+    };
+    if (pressure_drop(setup_) == 0 || std::any_of(setup_.bodies.begin(), setup_.bodies.end(), is_scan)) return;
+    setup_.warnings.emplace_back(
+        "pressure faces carry no shear, so the flow is not developed near them, and a short or fast duct's flow rate "
+        "can be off by 10% or more; for developed flow, use domain.periodic and flow.acceleration");
   }
 
   void warn_of_compressibility() {
@@ -102,6 +112,23 @@ class FlowCheck {
     node.fail(fmt::format(
         "a speed of {0:.4g} is {1:.3g} cells per step, and the limit is {2}; set flow.velocity near {0:.4g}, or {3}",
         speed, lattice_speed, kMaxLatticeSpeed, remedy()));
+  }
+
+  /// Measured from the datum.
+  double peak_initial_pressure(const std::vector<Vec3>& points) const {
+    peak_magnitude({setup_.initial.pressure, {}, {}}, points);  // refuses values that are not finite
+    Evaluator pressure(setup_.initial.pressure);
+    double peak = 0;
+    for (const Vec3& point : points) peak = std::max(peak, std::abs(pressure(point) - setup_.units.pressure_datum));
+    return peak;
+  }
+
+  void check_datum(const Node& node) const {
+    if (std::abs(setup_.units.pressure_datum) <= kMaxDatum * setup_.units.pressure_per_density()) return;
+    node.fail(
+        fmt::format("beside a pressure of {:.6g}, frames would round this flow's differences away. Pressures "
+                    "are gauge, so subtract the ambient one",
+                    setup_.units.pressure_datum));
   }
 
   void check_pressure(const Node& node, double pressure) {
@@ -185,6 +212,7 @@ void check_flow(const Node& root, Case& setup) {
   check.check_faces();
   check.check_initial();
   check.check_drive();
+  check.warn_of_open_ends();
   check.warn_of_compressibility();
 }
 

@@ -78,7 +78,8 @@ std::vector<Key> make_keys() {
 
     {"initial", section, "", "The state at time zero; at rest if omitted"},
     {"initial.velocity", formulas, "", "Values, or formulas in x, y, z"},
-    {"initial.pressure", formula, "0", "Gauge pressure: a value, or a formula in x, y, z"},
+    {"initial.pressure", formula, "",
+     "Gauge pressure: a value, or a formula in x, y, z. If omitted: 0, or the face pressure nearest to it"},
     {"initial.from", path, "", "A frame of an earlier run, at any resolution, in place of velocity and pressure"},
 
     {"run", section, "", "When to stop and to save"},

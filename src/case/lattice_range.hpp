@@ -14,6 +14,8 @@ constexpr double kHighMach = 0.3;
 /// Of the density, which stands for the pressure, from 1.
 constexpr double kMaxDensityExcess = 0.5;
 constexpr double kHighDensityExcess = 0.05;
+/// Of the pressure datum, as a density. Beyond it, FP32 frames keep under three digits of a dynamic pressure.
+constexpr double kMaxDatum = 50;
 
 constexpr double mach_number(double lattice_speed) { return lattice_speed * std::numbers::sqrt3; }
 

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <limits>
+
 #include "case/identity.hpp"
 #include "case/keys.hpp"
 #include "case/sections.hpp"
@@ -24,6 +27,22 @@ void read_open_face(const Node& node, int axis, Face& face, Case& setup) {
   }
   setup.identity[node.path + ".pressure"] = canonical(face.pressure);
   setup.identity[node.path + ".sponge"] = canonical(face.sponge);
+}
+
+/// Only differences of pressure drive a flow. The datum is the pressure nearest to zero within the faces' range.
+void set_pressure_datum(Case& setup) {
+  double lowest = std::numeric_limits<double>::infinity();
+  double highest = -lowest;
+  for (const Face& face : setup.faces) {
+    if (face.kind != Face::Kind::pressure) continue;
+    lowest = std::min(lowest, face.pressure);
+    highest = std::max(highest, face.pressure);
+  }
+  if (lowest > highest) return;
+  setup.units.pressure_datum = std::clamp(0.0, lowest, highest);
+  for (Face& face : setup.faces) {
+    if (face.kind == Face::Kind::pressure) face.pressure -= setup.units.pressure_datum;
+  }
 }
 
 void read_moving_face(const Node& node, Face& face, Case& setup) {
@@ -91,6 +110,7 @@ void read_boundaries(const Node& root, Case& setup) {
     if (const Node* node = root.section("boundaries").find(face_names()[f])) read_face(*node, axis, face, setup);
     setup.identity["boundaries." + face_names()[f]] = kKindNames[static_cast<int>(face.kind)];
   }
+  set_pressure_datum(setup);
 }
 
 void read_initial(const Node& root, const std::filesystem::path& folder, Case& setup) {
@@ -100,6 +120,7 @@ void read_initial(const Node& root, const std::filesystem::path& folder, Case& s
   refuse_both(node, "from", "velocity");
   refuse_both(node, "from", "pressure");
   if (const Node* velocity = node.find("velocity")) initial.velocity = as_formulas(*velocity, dimensions);
+  initial.pressure.constant = setup.units.pressure_datum;
   if (const Node* pressure = node.find("pressure"))
     initial.pressure = as_formula(*pressure, kAxisNames.substr(0, dimensions));
   setup.identity["initial.velocity"] = canonical(initial.velocity);

@@ -24,17 +24,17 @@ std::string describe_expression(const Expression& expression) {
   return expression.is_constant() ? fmt::format("{:.6g}", expression.constant) : expression.formula;
 }
 
-std::string describe_face(const Face& face, int dimensions) {
+std::string describe_face(const Face& face, const Units& units) {
   if (face.kind == Face::Kind::periodic) return "periodic";
   if (face.kind == Face::Kind::wall) return "no-slip wall";
   if (face.kind == Face::Kind::slip) return "slip";
   if (face.kind == Face::Kind::pressure) {
-    return fmt::format("pressure {:.6g}{}", face.pressure,
+    return fmt::format("pressure {:.6g}{}", face.pressure + units.pressure_datum,
                        face.sponge > 0 ? fmt::format(", sponge {:.6g} thick", face.sponge) : "");
   }
   const bool scaled = !face.factor.is_constant() || face.factor.constant != 1;
-  return "velocity (" + joined(dimensions, ", ", [&](int a) { return describe_expression(face.velocity[a]); }) + ")" +
-         (scaled ? " times " + describe_expression(face.factor) : "");
+  return "velocity (" + joined(units.dimensions, ", ", [&](int a) { return describe_expression(face.velocity[a]); }) +
+         ")" + (scaled ? " times " + describe_expression(face.factor) : "");
 }
 
 std::string describe_body(const BodySurvey& body, int dimensions) {
@@ -114,7 +114,7 @@ LabelledValues describe_setup(const Case& setup, const Scene& scene, const Place
   values.emplace_back("collision", describe_collision(numerics));
   for (int face = 0; face < 2 * grid.dimensions; ++face) {
     values.emplace_back(fmt::format("{}{}", "xyz"[face / 2], face % 2 == 0 ? "min" : "max"),
-                        describe_face(setup.faces[face], grid.dimensions));
+                        describe_face(setup.faces[face], setup.units));
   }
   if (setup.flow.acceleration != Vec3{})
     values.emplace_back("acceleration", describe_vector(setup.flow.acceleration, grid.dimensions));

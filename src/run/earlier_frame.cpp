@@ -80,8 +80,9 @@ void EarlierFrame::load(const Between& planes) {
     const bool by_rows = setup_.grid.dimensions == 3 && frame.cells[2] == 1;
     const PlaneRange range = by_rows ? PlaneRange{0, frame.cells[1]} : PlaneRange{number, number + 1};
     Fields fields{reader_.read("velocity", range), {}, reader_.read_flags(range)};
-    fields.pressure =
-        reader_.has("pressure") ? reader_.read("pressure", range) : std::vector<float>(fields.solid.size());
+    fields.pressure = reader_.has("pressure")
+                          ? reader_.read("pressure", range)
+                          : std::vector<float>(fields.solid.size(), static_cast<float>(setup_.units.pressure_datum));
     planes_[side] = {number, std::move(fields)};
   }
 }
@@ -89,6 +90,7 @@ void EarlierFrame::load(const Between& planes) {
 /// A solid cell's zero velocity is right for a wall, but its zero pressure means nothing.
 CellState EarlierFrame::state_at(const Between& x, const Between& row, const Between& plane) const {
   CellState state;
+  const double datum = setup_.units.pressure_datum;
   double fluid_weight = 0;
   for (int corner = 0; corner < 8; ++corner) {
     const double weight = x.weight[corner & 1] * row.weight[corner >> 1 & 1] * plane.weight[corner >> 2];
@@ -96,7 +98,7 @@ CellState EarlierFrame::state_at(const Between& x, const Between& row, const Bet
     const std::int64_t cell = x.index[corner & 1] + reader_.header().cells[0] * row.index[corner >> 1 & 1];
     if (weight == 0 || fields.solid[cell] != 0) continue;
     for (int a = 0; a < setup_.grid.dimensions; ++a) state.velocity[a] += weight * fields.velocity[3 * cell + a];
-    state.density_excess += weight * fields.pressure[cell];
+    state.density_excess += weight * (fields.pressure[cell] - datum);
     fluid_weight += weight;
   }
   for (double& component : state.velocity) component /= setup_.units.velocity();

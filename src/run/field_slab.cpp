@@ -92,6 +92,10 @@ void FieldSlab::read(const Case& setup, Backend& backend, PlaneRange wanted, Sta
     }
     plane += count;
   }
+  if (setup.units.pressure_datum == 0 || statistic == Statistic::rms) return;
+  for (std::size_t cell = 0; cell < pressure.size(); ++cell) {
+    if (solid[cell] == 0) pressure[cell] = static_cast<float>(pressure[cell] + setup.units.pressure_datum);
+  }
 }
 
 void derive_fields(const Case& setup, const FieldSlab& slab, const CellRegion& region, std::span<float> vorticity,

@@ -52,14 +52,23 @@ const Expression& expression_of(const Case& setup, int quantity) {
   return quantity == kPressure ? setup.initial.pressure : setup.initial.velocity[quantity];
 }
 
-double to_lattice(const Case& setup, int quantity) {
-  return 1 / (quantity == kPressure ? setup.units.pressure_per_density() : setup.units.velocity());
-}
+/// Takes one quantity from the user's units to the lattice's.
+class ToLattice {
+ public:
+  ToLattice(const Units& units, int quantity)
+      : zero_(quantity == kPressure ? units.pressure_datum : 0),
+        scale_(1 / (quantity == kPressure ? units.pressure_per_density() : units.velocity())) {}
+  double operator()(double value) const { return (value - zero_) * scale_; }
+
+ private:
+  double zero_;
+  double scale_;
+};
 
 /// One formula's values over a slab, in lattice units. It is evaluated along the axes that it uses, and no others.
 class FormulaTable {
  public:
-  FormulaTable(const Case& setup, int quantity, int threads) : setup_(setup), scale_(to_lattice(setup, quantity)) {
+  FormulaTable(const Case& setup, int quantity, int threads) : setup_(setup), to_lattice_(setup.units, quantity) {
     const Expression& expression = expression_of(setup, quantity);
     const UsedVariables used = variables_of(expression);
     varies_ = {used.axis[0], setup.grid.dimensions == 3 && used.axis[1], used.axis[setup.grid.dimensions - 1]};
@@ -77,7 +86,7 @@ class FormulaTable {
       CellIndex cell{0, line % size_[1], 0};
       cell[grid.dimensions - 1] = planes.begin + line / size_[1];
       for (; cell[0] < size_[0]; ++cell[0]) {
-        values_[line * size_[0] + cell[0]] = scale_ * evaluator(setup_.centre_of(cell));
+        values_[line * size_[0] + cell[0]] = to_lattice_(evaluator(setup_.centre_of(cell)));
       }
     }
   }
@@ -90,7 +99,7 @@ class FormulaTable {
 
  private:
   const Case& setup_;
-  double scale_;
+  ToLattice to_lattice_;
   std::array<bool, 3> varies_{};  ///< along x, from row to row, and from plane to plane
   CellIndex size_{};
   std::vector<Evaluator> evaluators_;
@@ -136,10 +145,10 @@ void refuse_unless_solid(const Case& setup, Backend& backend, PlaneRange planes,
 std::optional<CellState> uniform_state(const Case& setup) {
   const Initial& initial = setup.initial;
   if (initial.from || !initial.pressure.is_constant()) return std::nullopt;
-  CellState state{initial.pressure.constant * to_lattice(setup, kPressure)};
+  CellState state{ToLattice(setup.units, kPressure)(initial.pressure.constant)};
   for (int a = 0; a < 3; ++a) {
     if (!initial.velocity[a].is_constant()) return std::nullopt;
-    state.velocity[a] = initial.velocity[a].constant * to_lattice(setup, a);
+    state.velocity[a] = ToLattice(setup.units, a)(initial.velocity[a].constant);
   }
   return state;
 }

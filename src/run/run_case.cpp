@@ -3,6 +3,7 @@
 #include "lbm/run.hpp"
 #include "run/describe.hpp"
 #include "run/slabs.hpp"
+#include "run/stencil.hpp"
 #include "run/time_loop.hpp"
 
 namespace lbm {
@@ -15,6 +16,16 @@ std::filesystem::path folder_of(const Case& setup, const RunOptions& options) {
 FolderMode mode_of(ExistingResults existing) {
   if (existing == ExistingResults::refuse) return FolderMode::fresh;
   return existing == ExistingResults::overwrite ? FolderMode::overwrite : FolderMode::resume;
+}
+
+void warn_of_buried_probes(const Case& setup, const Scene& scene, std::vector<std::string>& warnings) {
+  std::vector<Vec3> positions;
+  for (const Probe& probe : setup.output.probes) positions.push_back(probe.position);
+  const std::vector<PointStencils> stencils = stencils_at(setup, scene, positions);
+  for (std::size_t i = 0; i < stencils.size(); ++i) {
+    if (!stencils[i][kPressure].empty()) continue;
+    warnings.push_back(fmt::format("the probe {} lies inside a body, so it reads zero", setup.output.probes[i].name));
+  }
 }
 
 /// What is known of a run before it starts.
@@ -33,6 +44,7 @@ RunRecord announce(const PreparedCase& prepared, const RunOptions& options, List
   record.notes = setup.notes;
   record.warnings = setup.warnings;
   for (const std::string& warning : prepared.scene.survey().warnings) record.warnings.push_back(warning);
+  warn_of_buried_probes(setup, prepared.scene, record.warnings);
 
   listener.set_up(record.setup);
   for (const std::string& note : record.notes) listener.note(note);

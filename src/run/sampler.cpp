@@ -47,6 +47,7 @@ PointValues Sampler::at(std::size_t point) const {
     }
     sum *= is_pressure ? units_.pressure_per_density() : units_.velocity();
     for (const Stencil::FaceTerm& term : stencil.faces) sum += term.value * (is_pressure ? 1 : factors_[term.face]);
+    if (is_pressure && !stencil.empty()) sum += units_.pressure_datum;
     values[quantity] = sum;
   }
   return values;

@@ -27,6 +27,9 @@ struct Stencil {
   };
   std::vector<CellTerm> cells;
   std::vector<FaceTerm> faces;
+
+  /// As deep inside a body.
+  bool empty() const { return cells.empty() && faces.empty(); }
 };
 
 using PointStencils = std::array<Stencil, kQuantities>;

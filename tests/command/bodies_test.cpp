@@ -17,6 +17,33 @@ TEST(Bodies, ACentredCylinderHasDragButNoLiftOrTorque) {
   EXPECT_NEAR(post["coefficients"][0], 2 * drag, 1e-12);
 }
 
+TEST(Bodies, TheLevelOfTheOutletPressureOnlyShiftsThePressures) {
+  constexpr double kLevel = 20;  // 15% of the lattice density
+  const Job gauge(kSmallChannel);
+  const Job raised(kSmallChannel);
+  const nlohmann::json expected = gauge.finish({"initial.pressure=x/10"});
+  const nlohmann::json found = raised.finish({"boundaries.xmax.pressure=20", "initial.pressure=20 + x/10"});
+  EXPECT_NEAR(found["bodies"]["post"]["force"][0], expected["bodies"]["post"]["force"][0], 1e-4);
+  for (const char* name : {"pressure", "pressure_mean"}) {
+    EXPECT_NEAR(found["probes"]["wake"][name], expected["probes"]["wake"][name].get<double>() + kLevel, 1e-4) << name;
+  }
+  for (const auto& [name, shift] : {std::pair{"pressure", kLevel}, {"mean_pressure", kLevel}, {"rms_pressure", 0}}) {
+    EXPECT_NEAR(raised.field(1000, name).back(), gauge.field(1000, name).back() + shift, 1e-4) << name;
+  }
+
+  const Job next(kSmallChannel);
+  next.finish({"boundaries.xmax.pressure=20", "run.until=1 steps", "initial.from=" + raised.frame(1000).string()});
+  EXPECT_NEAR(next.field(0, "pressure").back(), raised.field(1000, "pressure").back(), 1e-4);
+  next.finish({"boundaries.xmax.pressure=20", "run.until=1 steps"});
+  EXPECT_NEAR(next.field(0, "pressure").back(), kLevel, 1e-4);
+}
+
+TEST(Bodies, AProbeInsideABodyWarnsButOneOnItsSurfaceDoesNot) {
+  const Exit exit =
+      Job(kSmallChannel).run(with({"output.probes={core: [2, 1.4], nose: [1.5, 1.4]}", "run.until=1 steps"}));
+  EXPECT_THAT(exit.err, AllOf(HasSubstr("probe core lies inside"), Not(HasSubstr("probe nose lies inside"))));
+}
+
 TEST(Bodies, ABoxOnTheFloorOfStillFluidFeelsNothing) {
   const nlohmann::json summary =
       Job(kSmallCavity).finish({"boundaries=null", "bodies.block.box={min: [0.3, 0], max: [0.6, 0.3]}"});
