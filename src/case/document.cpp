@@ -37,6 +37,7 @@ class TreeBuilder : public YAML::EventHandler {
       // The second call only looks for more text. A loop would never end after a stray comma.
       if (parser.HandleNextDocument(*this)) parser.HandleNextDocument(*this);
     } catch (const YAML::Exception& error) {
+      refuse_no_break_spaces();
       fail(error.mark.line, fmt::format("not valid YAML: {}; check the indentation, brackets and quotes up to here",
                                         is_printable_utf8(error.msg) ? error.msg : shown(error.msg)));
     }
@@ -92,6 +93,15 @@ class TreeBuilder : public YAML::EventHandler {
       if (content.empty() || content.starts_with('#')) continue;
       if (lines_[i].find('\t') < lines_[i].find_first_not_of(" \t")) {
         fail(static_cast<int>(i), "a tab indents this line; YAML needs spaces");
+      }
+    }
+  }
+
+  /// Text copied from a web page has them, and they cannot be seen.
+  void refuse_no_break_spaces() const {
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      if (lines_[i].find("\u00a0") < lines_[i].find('#')) {
+        fail(static_cast<int>(i), "this line has a no-break space; retype its spaces");
       }
     }
   }

@@ -18,6 +18,7 @@ constexpr std::size_t kMaxBodies = 1000;
 constexpr std::size_t kMaxProbes = 1000;
 constexpr std::size_t kMaxLines = 100;
 constexpr std::int64_t kMaxLinePoints = 100'000;
+constexpr std::int64_t kMaxPointsOfAllLines = 1'000'000;  ///< with the rows of their reference tables
 constexpr std::size_t kMaxReferenceBytes = 8 << 20;
 constexpr int kMaxThreads = 4096;
 

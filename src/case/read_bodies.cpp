@@ -45,12 +45,9 @@ Implicit read_implicit(const Node& node, Case& setup) {
   return shape;
 }
 
-std::filesystem::path read_file_key(const Node& node, std::string_view example, const std::filesystem::path& folder,
-                                    Case& setup) {
-  const Node& name = required(node, "file", example);
-  std::filesystem::path file = as_file(name, folder);
+/// Call it once the file is accepted, so that one past the limits is refused without being read through.
+void identify_file(const Node& name, const std::filesystem::path& file, Case& setup) {
   setup.identity[name.path] = name.blame([&] { return fingerprint(file); });
-  return file;
 }
 
 std::shared_ptr<const TriangleMesh> read_placed_mesh(const Node& node, const std::filesystem::path& folder,
@@ -64,8 +61,10 @@ std::shared_ptr<const TriangleMesh> read_placed_mesh(const Node& node, const std
   setup.identity[node.path + ".scale"] = canonical(scale);
   const Vec3 rotate = vector("rotate");
   const Vec3 translate = vector("translate");
-  const std::filesystem::path file = read_file_key(node, "wing.stl", folder, setup);
-  auto mesh = std::make_shared<TriangleMesh>(node.find("file")->blame([&] { return read_mesh(file); }));
+  const Node& name = required(node, "file", "wing.stl");
+  const std::filesystem::path file = as_file(name, folder);
+  auto mesh = std::make_shared<TriangleMesh>(name.blame([&] { return read_mesh(file); }));
+  identify_file(name, file, setup);
   place(*mesh, {scale, rotate, translate});
   return mesh;
 }
@@ -98,9 +97,11 @@ std::shared_ptr<const VoxelImage> read_image(const Node& node, const std::filesy
   if (const Node* solid = node.find("solid")) source.solid = read_labels(*solid);
   if (const Node* mirror = node.find("mirror")) source.mirror = as_axes(*mirror, 3);
   setup.identity[node.path + ".spacing"] = canonical(as_positive(required(node, "spacing", "5e-6")));
-  source.file = read_file_key(node, "rock.tif", folder, setup);
+  const Node& name = required(node, "file", "rock.tif");
+  source.file = as_file(name, folder);
 
   auto image = std::make_shared<VoxelImage>(node.blame([&] { return read_voxel_image(source); }));
+  identify_file(name, source.file, setup);
   for (const std::int64_t label : source.solid) {
     if (std::binary_search(image->labels.begin(), image->labels.end(), label)) continue;
     setup.warnings.push_back(fmt::format("{}.solid: the image has no voxel with the label {}", node.path, label));

@@ -146,10 +146,23 @@ void read_lattice(const Node& node, Case& setup) {
   }
 }
 
-void warn_of_low_tau(Case& setup) {
+/// D3Q19 gives way by the Reynolds number of a cell, whatever tau: the cubic cavity settles at 25 and diverges at 31.
+void warn_of_coarse_d3q19(Case& setup) {
+  constexpr double kMostCellReynolds = 26;
+  const Numerics& numerics = setup.numerics;
+  const double cell_reynolds = setup.flow.velocity.value_or(0) * setup.units.dx / setup.flow.viscosity;
+  if (numerics.lattice != LatticeKind::d3q19 || cell_reynolds <= kMostCellReynolds) return;
+  setup.warnings.push_back(
+      fmt::format("the Reynolds number of a cell is {:.3g}, and above {} a run on D3Q19 may diverge; raise "
+                  "domain.resolution, use numerics.lattice D3Q27 or set numerics.smagorinsky to 0.1",
+                  cell_reynolds, kMostCellReynolds));
+}
+
+void warn_of_instability(Case& setup) {
   const Numerics& numerics = setup.numerics;
   const bool is_plain = numerics.collision == Collision::bgk || numerics.collision == Collision::trt;
-  if (numerics.smagorinsky > 0 || numerics.tau >= (is_plain ? 0.51 : 0.502)) return;
+  if (numerics.smagorinsky > 0) return;
+  if (numerics.tau >= (is_plain ? 0.51 : 0.502)) return warn_of_coarse_d3q19(setup);
   setup.warnings.push_back(
       fmt::format("tau is {:.6g}, so close to 0.5 that the run may diverge; raise domain.resolution{} or set "
                   "numerics.smagorinsky to 0.1",
@@ -165,7 +178,7 @@ void read_numerics(const Node& root, Case& setup) {
   read_time_step(root, setup);
   read_collision(node, setup);
   read_lattice(node, setup);
-  warn_of_low_tau(setup);
+  warn_of_instability(setup);
   setup.identity["numerics.tau"] = canonical(numerics.tau);
   setup.identity["numerics.smagorinsky"] = canonical(numerics.smagorinsky);
   setup.identity["numerics.collision"] = name_of(numerics.collision);

@@ -101,6 +101,21 @@ Line read_line(const Node& node, const std::filesystem::path& folder, const Case
   return line;
 }
 
+std::vector<Line> read_lines(const Node& node, const std::filesystem::path& folder, const Case& setup) {
+  refuse_more_than(node, kMaxLines);
+  std::vector<Line> lines;
+  std::int64_t points = 0;
+  for (const Node& child : node.children) {
+    const Line& line = lines.emplace_back(read_line(child, folder, setup));
+    points += line.points + (line.compare ? std::ssize(line.compare->values) : 0);
+    if (points > kMaxPointsOfAllLines) {
+      child.fail(fmt::format("brings the lines to {} points and reference rows, and the limit is {}", points,
+                             kMaxPointsOfAllLines));
+    }
+  }
+  return lines;
+}
+
 /// A row of history costs a GPU about 50 us, so small grids double the steps per row, as long as the rows still follow
 /// the flow. This must not depend on `run`, which a resumed run may change.
 int history_doublings(const Case& setup) {
@@ -126,10 +141,9 @@ void read_output(const Node& root, const std::filesystem::path& folder, Case& se
   Output& output = setup.output;
   output.fields = read_fields(node.section("fields"), setup);
   refuse_more_than(node.section("probes"), kMaxProbes);
-  refuse_more_than(node.section("lines"), kMaxLines);
   for (const Node& probe : node.section("probes").children)
     output.probes.push_back({probe.key, as_point(probe, setup)});
-  for (const Node& line : node.section("lines").children) output.lines.push_back(read_line(line, folder, setup));
+  output.lines = read_lines(node.section("lines"), folder, setup);
   if (const Node* from = node.find("average_from"); from != nullptr && lower_case(from->text) != "off") {
     output.average_from = as_span(*from, setup.units.dt);
     if (*output.average_from > setup.run.steps) {

@@ -121,8 +121,8 @@ void warn_about(const Case& setup, const BodySurvey& body, std::vector<std::stri
   if (layer_cells < 1) {
     warnings.push_back(fmt::format(
         "bodies.{}: the boundary layer is unresolved (about {:.2g} cells thick at Re {:.3g}), so the drag is "
-        "unreliable. Resolving it takes {:.2g} times the resolution",
-        body.name, layer_cells, reynolds, 1 / layer_cells));
+        "unreliable. Resolving it takes {:.3g} times the resolution",
+        body.name, layer_cells, reynolds, std::max(1 / layer_cells, 1.1)));
   }
 }
 

@@ -60,6 +60,17 @@ TEST(Lattice, RiskyChoicesWarn) {
   EXPECT_THAT(cavity({"run.converged=1e-5", "compute.precision=fp64"}).warnings, IsEmpty());
 }
 
+TEST(Lattice, ACoarseCubicCavityWarnsOnD3Q19Alone) {
+  const auto cube = [](const char* resolution, const char* numerics) {
+    return cavity({"domain.size=[1, 1, 1]", "boundaries.ymax.velocity=[1, 0, 0]", resolution, numerics}).warnings;
+  };
+  EXPECT_THAT(cube("domain.resolution=32", "numerics.lattice=D3Q19"), mentions("may diverge"));
+  EXPECT_THAT(cube("domain.resolution=24", "numerics.lattice_velocity=0.1"), mentions("may diverge"));
+  EXPECT_THAT(cube("domain.resolution=40", "numerics.lattice=D3Q19"), IsEmpty());
+  EXPECT_THAT(cube("domain.resolution=32", "numerics.lattice=D3Q27"), IsEmpty());
+  EXPECT_THAT(cube("domain.resolution=32", "numerics.smagorinsky=0.1"), IsEmpty());
+}
+
 TEST(Lattice, Fp16IsRefusedWhereItWouldStall) {
   EXPECT_THAT(cavity({"compute.precision=FP16"}).warnings, mentions("slow viscous change"));
   expect_refused(kCavity, {"compute.precision=fp16", "run.converged=1e-3"}, {"run.converged", "fp32"});
@@ -111,7 +122,13 @@ TEST(Boundaries, SpeedsAndPressuresMustFitTheLattice) {
   expect_refused(kCavity, {"initial.pressure=101325"}, {"gauge"});
   expect_refused(kCavity, {"boundaries.xmax.pressure=101325"}, {"boundaries.xmax.pressure", "gauge"});
   expect_refused(kCavity, {"flow.acceleration=[0, -1000]"}, {"flow.acceleration"});
-  EXPECT_THAT(cavity({"boundaries.xmax.pressure=10"}).warnings, mentions("density by 8%"));
+  EXPECT_THAT(cavity({"initial.pressure=10"}).warnings, mentions("density by 8%"));
+  EXPECT_THAT(cavity({"boundaries.xmax.pressure=100", "initial.pressure=100 + x"}).warnings, IsEmpty());
+}
+
+TEST(Boundaries, APressureDrivenDuctWarnsOfItsEnds) {
+  EXPECT_THAT(cavity({"boundaries={xmin: {pressure: 1}, xmax: {pressure: 0}}"}).warnings, mentions("not developed"));
+  EXPECT_THAT(cavity({"boundaries={xmin: {velocity: [1, 0]}, xmax: {pressure: 0}}"}).warnings, IsEmpty());
 }
 
 TEST(Boundaries, ValuesInsideBodiesDoNotCount) {
@@ -258,6 +275,13 @@ TEST(Bodies, MeshesArePlaced) {
       {"bodies.a.mesh={scale: 1e-3, rotate: [0, 0, 90], translate: [0, 0, 2], file: '" + file.string() + "'}"});
   const TriangleMesh& mesh = *std::get<std::shared_ptr<const TriangleMesh>>(setup.bodies.at(0).shape);
   EXPECT_THAT(mesh.vertices.at(0), testing::Pointwise(testing::DoubleNear(1e-12), Vec3{0, 1, 2}));
+}
+
+TEST(Bodies, AFilePastTheLimitIsRefusedUnread) {
+  const ScratchFolder folder;
+  const auto file = folder.write("sparse.obj", "");
+  std::filesystem::resize_file(file, std::uintmax_t{1} << 40);
+  expect_input_error([&] { load_case("cases/box2d.yaml", {"bodies.a.mesh.file='" + file.string() + "'"}); }, {"limit"});
 }
 
 TEST(Bodies, NeedOneShapeThatSuitsTheDimensions) {

@@ -53,6 +53,7 @@ TEST(Syntax, YamlThatWouldBeMisreadIsRefused) {
   expect_refused("# nothing\n", {}, {"is empty"});
   expect_refused("just words", {}, {"key: value"});
   expect_edit_refused("  ymax", "\tymax", {"case.yaml:4", "tab"});
+  expect_edit_refused("domain: ", "domain:\u00a0", {"case.yaml:2", "no-break space"});
   expect_edit_refused("[1, 1]", "[1, 1", {"case.yaml:2", "not valid YAML"});
   expect_edit_refused("[1, 0]", "[0,1, 0]", {"case.yaml:4", "3 entries", "point"});
   expect_edit_refused("[1, 0]", "[max(x,0), 0]", {"quote formulas"});
@@ -76,6 +77,11 @@ TEST(Syntax, InputPastALimitIsRefused) {
   std::string probes = "output.probes={";
   for (int i = 0; i <= 1000; ++i) probes += "p" + std::to_string(i) + ": [0, 0],";
   expect_refused(kCavity, {probes + "}"}, {"1001 entries", "limit is 1000"});
+  Overrides lines;
+  for (char name = 'a'; name <= 'k'; ++name) {
+    lines.push_back(std::string("output.lines.") + name + "={from: [0, 0], to: [1, 1], points: 100000}");
+  }
+  expect_refused(kCavity, lines, {"output.lines.k", "limit is 1000000"});
   expect_input_error([] { load_case("no/such.yaml"); }, {"no/such.yaml", "No such file"});
   expect_input_error([] { load_case("cases"); }, {"directory"});
 }
