@@ -5,8 +5,22 @@
 #include "cpu/host_memory.hpp"
 #include "cpu/processor.hpp"
 #include "cuda/runtime.hpp"
+#include "lbm/errors.hpp"
 
 namespace lbm {
+
+namespace {
+
+std::int64_t free_bytes_of(const cuda::Gpu& gpu) {
+  try {
+    cuda::select(gpu);
+    return static_cast<std::int64_t>(cuda::free_bytes());
+  } catch (const SystemError&) {
+    return 0;  // it is full, or another process has it to itself
+  }
+}
+
+}  // namespace
 
 Devices list_devices() {
   const cpu::Processor& processor = cpu::processor();
@@ -16,12 +30,11 @@ Devices list_devices() {
                   {},
                   cuda::find_gpus().why_none};
   for (const cuda::Gpu& gpu : cuda::find_gpus().gpus) {
-    cuda::select(gpu);
     devices.gpus.push_back({fmt::format("gpu:{}", gpu.index), gpu.name,
                             fmt::format("compute capability {}.{}, driver for {}", gpu.architecture / 10,
                                         gpu.architecture % 10, gpu.driver),
-                            gpu.multiprocessors, static_cast<std::int64_t>(cuda::free_bytes()),
-                            static_cast<std::int64_t>(gpu.total_bytes), static_cast<std::int64_t>(gpu.cache_bytes)});
+                            gpu.multiprocessors, free_bytes_of(gpu), static_cast<std::int64_t>(gpu.total_bytes),
+                            static_cast<std::int64_t>(gpu.cache_bytes)});
   }
   return devices;
 }

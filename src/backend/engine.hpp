@@ -81,6 +81,10 @@ class Engine {
   /// Populations are in the order plane, direction, row, x; means as kMeanArrays says.
   virtual void read_store(Store store, const Planes& planes, std::byte* bytes) = 0;
   virtual void write_store(Store store, const Planes& planes, const std::byte* bytes) = 0;
+
+  /// Stretches of host memory that hold a plane's populations and nothing else; none if it does not lie that way.
+  /// If `along` is not 0, only those that move this way from plane to plane are needed.
+  virtual std::vector<std::span<std::byte>> host_stretches(const PlaneRing& ring, std::int64_t plane, int along) = 0;
 };
 
 inline std::size_t store_bytes_per_plane(const Problem& problem, Store store) {

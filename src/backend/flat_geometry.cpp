@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "lbm/errors.hpp"
+#include "lbm/physics/layout.hpp"
 
 namespace lbm {
 namespace {
@@ -22,6 +23,24 @@ void note_features(const HostLinkRecord& record, Features& features) {
   }
 }
 
+/// Anti-bounce-back carries no shear, so a duct's flow would not be developed at its ends. There a link takes, like
+/// slip, the mirrored population of the neighbour along the face, and the outlet rule then negates that one.
+template <class L>
+HostLinkRecord with_mirrored_ends(const HostLinkRecord& record, unsigned duct_ends) {
+  HostLinkRecord mirrored = record;
+  for (int i = 1; i < L::Q; ++i) {
+    for (int axis = 0; axis < L::D && (record.outlet >> i & 1) != 0; ++axis) {
+      int normal[3] = {}, tangent[3] = {L::c(i, 0), L::c(i, 1), L::c(i, 2)};
+      std::swap(normal[axis], tangent[axis]);
+      const int across_face = L::direction(normal[0], normal[1], normal[2]);
+      const int along_face = L::direction(tangent[0], tangent[1], tangent[2]);
+      if (across_face == 0 || along_face == 0 || (duct_ends >> entry_face<L>(i, axis) & 1) == 0) continue;
+      if ((record.outlet >> across_face & 1) != 0 && (record.cut >> along_face & 1) == 0) mirrored.cut &= ~(1U << i);
+    }
+  }
+  return mirrored;
+}
+
 template <class L, class Real>
 std::string bytes_of(const HostLinkRecord& wide) {
   LinkRecord<Real, L::Q> record{
@@ -33,7 +52,7 @@ std::string bytes_of(const HostLinkRecord& wide) {
 class Flattener {
  public:
   Flattener(Problem& problem, const Shape& shape, std::size_t distinct_planes) : problem_(problem), shape_(shape) {
-    flat.codes.reserve((distinct_planes + 1) * shape.plane_slots());
+    flat.codes.reserve((distinct_planes + 1) * shape.plane_slots() + kRowAlignment);
     flat.codes.assign(shape.plane_slots(), kSolid);
   }
 
@@ -76,9 +95,11 @@ class Flattener {
         flat.codes[start + row * shape_.pitch + x] =
             (code & kHasRecord) != 0 ? kHasRecord | record_numbers[code & ~kHasRecord] : code;
         any |= code;
+        solid_cells_ += code == kSolid ? 1 : 0;
       }
     }
     problem_.features.walls |= any != 0;
+    flat.solid_share = static_cast<double>(solid_cells_) / static_cast<double>(places_.size() * plane.codes.size());
   }
 
   /// Returns their numbers in the whole table.
@@ -88,7 +109,8 @@ class Flattener {
       const auto packed = problem_.precision == Precision::fp64 ? bytes_of<L, double> : bytes_of<L, float>;
       for (const HostLinkRecord& record : plane.records) {
         note_features<L>(record, problem_.features);
-        numbers.push_back(add_record(packed(record), record.interpolated == 0));
+        numbers.push_back(
+            add_record(packed(with_mirrored_ends<L>(record, problem_.duct_ends)), record.interpolated == 0));
       }
     });
     // A record of resting walls alone still has to be looked up.
@@ -111,6 +133,7 @@ class Flattener {
   const Shape& shape_;
   std::unordered_map<const PlaneLinks*, Place> places_;
   std::map<std::string, unsigned> common_;
+  std::int64_t solid_cells_ = 0;
   unsigned records_ = kCommonRecords;
 };
 
@@ -139,6 +162,7 @@ std::size_t count_distinct(SlabLinks planes) {
 
 FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& shape, PlaneRange owned, int rim) {
   const SlabLinks planes = links_with_rim(links, problem.grid, owned, rim);
+  problem.features.slip_faces |= problem.duct_ends;
   Flattener flattener(problem, shape, count_distinct(planes));
   FlatGeometry& flat = flattener.flat;
   flat.first_plane = static_cast<int>(owned.begin) - FlatGeometry::kMargin;
@@ -149,6 +173,7 @@ FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& sha
     flat.plane_table[z - flat.first_plane] = flattener.place_of(*plane).codes;
     if (z >= owned.begin && z < owned.end) flattener.add_segments(*plane, static_cast<int>(z));
   }
+  flat.codes.resize(flat.codes.size() + kRowAlignment, kSolid);  // vector code reads beyond the last row
   return std::move(flat);
 }
 

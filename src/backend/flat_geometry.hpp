@@ -23,6 +23,7 @@ struct FlatGeometry {
   std::vector<std::byte> records;     ///< LinkRecord<Real, Q>, numbered across all planes
   std::vector<WallCell> wall_cells;
   std::vector<WallSegment> segments;  ///< of the slab's own planes, in order
+  double solid_share = 0;             ///< of the cells in the distinct planes
 
   std::size_t bytes() const {
     return sizeof(unsigned) * (plane_table.size() + codes.size()) + records.size() +

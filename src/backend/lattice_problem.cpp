@@ -1,6 +1,7 @@
 #include "backend/lattice_problem.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <memory>
 #include <set>
@@ -69,15 +70,48 @@ std::array<Vec3, kFaces> sponge_velocity_shares(const Case& setup, const Scene& 
   return shares;
 }
 
-/// Whether velocity faces alone drive the flow, so that the pressure faces only let it out.
-bool has_only_outlets(const Case& setup) {
+std::size_t count_pressures(const Case& setup) {
   std::set<double> pressures;
-  bool has_velocity_face = false;
   for (const Face& face : setup.faces) {
     if (face.kind == Face::Kind::pressure) pressures.insert(face.pressure);
-    has_velocity_face |= face.kind == Face::Kind::velocity;
   }
-  return has_velocity_face && pressures.size() == 1 && setup.flow.acceleration == Vec3{};
+  return pressures.size();
+}
+
+/// Whether velocity faces alone drive the flow and never draw fluid out, so that the pressure faces only let it leave.
+bool has_only_outlets(const Case& setup, const Scene& scene) {
+  if (count_pressures(setup) != 1 || setup.flow.acceleration != Vec3{}) return false;
+
+  // Factors are sampled at doubling times and not over the run, whose length may change when it is resumed.
+  std::array<double, 40> inflows{};
+  for (int face = 0; face < kFaces; ++face) {
+    if (setup.faces[face].kind != Face::Kind::velocity) continue;
+    const Opening opening = opening_of(setup, scene, face);
+    Evaluator factor(setup.faces[face].factor);
+    for (std::size_t k = 0; k < inflows.size(); ++k) {
+      inflows[k] += inward(face) * opening.velocity[face / 2] * opening.area *
+                    factor({}, std::ldexp(setup.units.dt, static_cast<int>(k)));
+    }
+  }
+  constexpr double kRounding = 1e-9;  // cells per step
+  return std::any_of(inflows.begin(), inflows.end(), [](double inflow) { return inflow > kRounding; }) &&
+         std::none_of(inflows.begin(), inflows.end(), [](double inflow) { return inflow < -kRounding; });
+}
+
+/// The pressure faces that the flow is driven straight through: by a pressure difference, or by a force, a lid or
+/// suction along their normal alone. The others are open boundaries, along which fluid may slide.
+unsigned duct_ends_of(const Case& setup, const Scene& scene) {
+  constexpr double kRounding = 1e-9;  // cells per step
+  unsigned faces = 0, driven_axes = 0;
+  for (int face = 0; face < kFaces; ++face) {
+    if (setup.faces[face].kind == Face::Kind::pressure) faces |= 1U << face;
+    if (setup.flow.acceleration[face / 2] != 0) driven_axes |= 1U << face / 2;
+    if (setup.faces[face].kind != Face::Kind::velocity) continue;
+    const Vec3 velocity = opening_of(setup, scene, face).velocity;
+    for (int a = 0; a < 3; ++a) driven_axes |= std::abs(velocity[a]) > kRounding ? 1U << a : 0;
+  }
+  if (count_pressures(setup) > 1) return faces;
+  return std::has_single_bit(driven_axes) ? faces & 3U << 2 * std::countr_zero(driven_axes) : 0;
 }
 
 Sponge<double> sponge_of(const Case& setup, int face) {
@@ -125,7 +159,8 @@ Problem lattice_problem(const Case& setup, const Scene& scene) {
       problem.parameters.sponges[face] = sponge_of(setup, face);
     }
   }
-  problem.features.damps_backflow = has_only_outlets(setup);
+  problem.features.damps_backflow = has_only_outlets(setup, scene);
+  if (!problem.features.damps_backflow && count_pressures(setup) > 0) problem.duct_ends = duct_ends_of(setup, scene);
   const bool has_sponge = problem.features.sponge_faces != 0;
   problem.drive = drive_of(setup, has_sponge ? sponge_velocity_shares(setup, scene) : std::array<Vec3, kFaces>{});
   return problem;

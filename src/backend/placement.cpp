@@ -1,9 +1,11 @@
 #include "backend/placement.hpp"
 
 #include <fmt/core.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "backend/byte_count.hpp"
 #include "backend/device/cell_queries.hpp"
@@ -58,6 +60,11 @@ StorageNeed need_of(const Case& setup, const Grid& grid, const Share& share, boo
           share.ranks > 1};
 }
 
+int default_threads(const Share& share) {
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
+  return std::max(1, cpu::processor().cores / share.ranks_on_cores);
+}
+
 /// A device that the case might run on.
 class Candidate {
  public:
@@ -66,14 +73,15 @@ class Candidate {
       : setup_(setup), share_(share), placement_(std::move(placement)), budget_(usable) {
     if (setup.compute.memory) budget_ = std::min(budget_, static_cast<double>(*setup.compute.memory));
     placement_.ranks = share.ranks;
-    placement_.threads = setup.compute.threads.value_or(std::max(1, cpu::processor().cores / share.ranks_on_cores));
+    placement_.threads = setup.compute.threads.value_or(default_threads(share));
     placement_.storage = plan_for(setup.grid);
   }
 
   bool fits() const { return fits(setup_.grid); }
 
   Placement chosen(std::string reason) const {
-    if (!fits()) throw SystemError(refusal());
+    if (placement_.storage.bytes > budget_) throw SystemError(refusal());
+    if (!fits()) throw InputError("a grid may have 2^30 cells in a plane and 2^29 planes; lower domain.resolution");
     Placement placement = placement_;
     placement.reason = std::move(reason);
     placement.bytes = static_cast<std::int64_t>(placement.storage.bytes);
@@ -140,19 +148,46 @@ Candidate cpu_candidate(const Case& setup, const Share& share) {
           free - std::clamp(0.15 * free, std::min(200e6, free / 2), 1.5e9)};
 }
 
-/// The ranks of a node take its GPUs in turn.
-Candidate gpu_candidate(const Case& setup, const Share& share) {
+/// Those that the case may use, in order of preference. The ranks of a node take its GPUs in turn.
+std::vector<const cuda::Gpu*> eligible_gpus(const Case& setup, const Share& share) {
   const std::vector<cuda::Gpu>& gpus = cuda::find_gpus().gpus;
-  const int count = setup.compute.gpu_index || gpus.empty() ? 1 : static_cast<int>(gpus.size());
-  const cuda::Gpu& gpu =
-      gpu_numbered(setup.compute.gpu_index.value_or(gpus.empty() ? 0 : gpus[share.rank_on_node % count].index));
-  cuda::select(gpu);
-  const int sharing = (share.ranks_on_node + count - 1) / count;
-  const double free = static_cast<double>(cuda::free_bytes()) / sharing;
-  return {setup, share, on_device(true, gpu.index, gpu.name, free), std::max(0.0, free - 400e6)};
+  if (setup.compute.gpu_index || gpus.empty()) return {&gpu_numbered(setup.compute.gpu_index.value_or(0))};
+  if (share.ranks > 1) return {&gpus[share.rank_on_node % gpus.size()]};
+  std::vector<const cuda::Gpu*> all;
+  all.reserve(gpus.size());
+  for (const cuda::Gpu& gpu : gpus) all.push_back(&gpu);
+  return all;
+}
+
+/// The first that the grid fits, or else the roomiest. Throws SystemError if none starts, as when they are all taken.
+Candidate gpu_candidate(const Case& setup, const Share& share) {
+  // Planes go to and from the host through a buffer of at least one.
+  const double reserve = 400e6 + static_cast<double>(setup.grid.plane_cells()) *
+                                     direction_count(setup.numerics.lattice) * storage_bytes(setup.compute.precision);
+  std::optional<Candidate> best;
+  std::string failure;
+  for (const cuda::Gpu* gpu : eligible_gpus(setup, share)) {
+    try {
+      cuda::select(*gpu);
+      const double free = static_cast<double>(cuda::free_bytes()) / share.ranks_on_gpu;
+      const Candidate candidate(setup, share, on_device(true, gpu->index, gpu->name, free),
+                                free - std::min(reserve, free / 2));
+      if (!best || candidate.budget() > best->budget()) best.emplace(candidate);
+      if (best->fits()) break;
+    } catch (const SystemError& error) {
+      failure = error.what();
+    }
+  }
+  if (!best) throw SystemError(failure);
+  return *best;
 }
 
 }  // namespace
+
+std::string gpu_identity(const Case& setup, const Share& share) {
+  if (setup.compute.device == DeviceKind::cpu || cuda::find_gpus().gpus.empty()) return "";
+  return eligible_gpus(setup, share).front()->uuid;
+}
 
 Placement place_share(const Case& setup, const Share& share, bool may_use_gpu) {
   if (share.ranks > setup.grid.planes()) {
@@ -167,8 +202,13 @@ Placement place_share(const Case& setup, const Share& share, bool may_use_gpu) {
   if (setup.compute.device == DeviceKind::cpu) return cpu.chosen("");
   if (!may_use_gpu) return cpu.chosen("a check does not look for a GPU");
   if (cuda::find_gpus().gpus.empty()) return cpu.chosen("no GPU: " + cuda::find_gpus().why_none);
-  const Candidate gpu = gpu_candidate(setup, share);
-  if (gpu.fits() || (!cpu.fits() && gpu.budget() >= cpu.budget())) return gpu.chosen("a GPU is present");
+  std::optional<Candidate> gpu;
+  try {
+    gpu.emplace(gpu_candidate(setup, share));
+  } catch (const SystemError& error) {
+    return cpu.chosen(error.what());
+  }
+  if (gpu->fits() || (!cpu.fits() && gpu->budget() >= cpu.budget())) return gpu->chosen("a GPU is present");
   return cpu.chosen("the grid does not fit in the GPU's memory");
 }
 

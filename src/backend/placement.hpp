@@ -28,7 +28,11 @@ struct Share {
   int rank_on_node = 0;
   int ranks_on_node = 1;
   int ranks_on_cores = 1;  ///< those that may run on this one's cores, itself included
+  int ranks_on_gpu = 1;
 };
+
+/// Tells apart the GPUs that ranks would use, whatever their numbers; empty for none.
+std::string gpu_identity(const Case& setup, const Share& share);
 
 /// As place(), for one process's share of the planes.
 Placement place_share(const Case& setup, const Share& share, bool may_use_gpu);

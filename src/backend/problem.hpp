@@ -20,6 +20,7 @@ struct Problem {
   Parameters<double> parameters{};
   /// For the step that starts at this one.
   std::function<Drive<double>(std::int64_t)> drive;
+  unsigned duct_ends = 0;  ///< pressure faces, as a mask, that the flow crosses at right angles
   int bodies = 0;
   bool keeps_means = false;
 

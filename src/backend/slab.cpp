@@ -85,13 +85,8 @@ Slab::Slab(const Problem& problem, const LinkSource& links, const SlabOptions& o
   engine_ = options.on_gpu ? make_gpu_engine(std::move(setup)) : make_cpu_engine(std::move(setup));
 
   fused_steps_ = engine_->tune(trial_pass(options), !options.exact_steps);
-  if (options.neighbours == nullptr) return;
-  const std::size_t bytes = bytes_per_plane(Store::populations) * 4 * fused_steps_;
-  if (options.on_gpu) {
-    exchanged_with_gpu_ = cuda::Buffer(bytes, cuda::Buffer::Place::host);
-  } else {
-    exchanged_ = HostBuffer(bytes);
-  }
+  if (options.neighbours != nullptr)
+    exchange_.emplace(*engine_, *options.neighbours, problem, options.owned, options.on_gpu);
 }
 
 void Slab::limit_fused_steps(int most) {
@@ -143,38 +138,18 @@ void Slab::run_pass(Pass& pass) {
 
 void Slab::update_ghosts(const Pass* interior) {
   ghosts_are_stale_ = false;
-  const auto [begin, end] = owned();
-  const bool periodic = problem_.grid.periodic[problem_.grid.dimensions - 1];
-  const PlaneRange ends[2] = {{begin, begin + fused_steps_}, {end - fused_steps_, end}};
-  const PlaneRange ghosts[2] = {{begin - fused_steps_, begin}, {end, end + fused_steps_}};
-  if (options_.neighbours == nullptr) {
-    if (!periodic || options_.storage.ghosts == 0) return;
-    for (int side = 0; side < 2; ++side) engine_->start_copy({ring_, ends[side]}, ghosts[1 - side].begin);
+  if (!exchange_) {
+    if (!problem_.grid.periodic[problem_.grid.dimensions - 1] || options_.storage.ghosts == 0) return;
+    const auto [begin, end] = owned();
+    engine_->start_copy({ring_, {begin, begin + fused_steps_}}, end);
+    engine_->start_copy({ring_, {end - fused_steps_, end}}, begin - fused_steps_);
     return;
   }
-
   engine_->wait();
-  // A GPU computes beside the host, whereas a CPU must have posted its messages first.
-  if (interior != nullptr && options_.on_gpu) engine_->start_pass(*interior);
-  const bool connected[2] = {periodic || begin > 0, periodic || end < problem_.grid.planes()};
-  const std::size_t size = bytes_per_plane(Store::populations) * fused_steps_;
-  auto* const buffers = static_cast<std::byte*>(options_.on_gpu ? exchanged_with_gpu_.data() : exchanged_.data());
-  Neighbours::Buffers outgoing, incoming;
-  for (int side = 0; side < 2; ++side) {
-    if (!connected[side]) continue;
-    outgoing[side] = {buffers + side * size, size};
-    incoming[side] = {buffers + (2 + side) * size, size};
-    engine_->read_store(Store::populations, {ring_, ends[side]}, outgoing[side].data());
-  }
-  options_.neighbours->start_exchange(outgoing, incoming);
-  if (interior != nullptr && !options_.on_gpu) {
-    engine_->start_pass(*interior);
-    engine_->wait();
-  }
-  options_.neighbours->finish_exchange();
-  for (int side = 0; side < 2; ++side) {
-    if (connected[side]) engine_->write_store(Store::populations, {ring_, ghosts[side]}, incoming[side].data());
-  }
+  if (interior != nullptr) engine_->start_pass(*interior);
+  exchange_->start(ring_, fused_steps_);
+  if (!options_.on_gpu) engine_->wait();  // a CPU computes only now, and a GPU has already begun
+  exchange_->finish();
 }
 
 std::vector<Tally> Slab::plane_tallies() { return engine_->tally({ring_, owned()}); }

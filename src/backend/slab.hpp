@@ -6,24 +6,10 @@
 #include <vector>
 
 #include "backend/engine.hpp"
+#include "backend/ghost_exchange.hpp"
 #include "backend/storage_plan.hpp"
-#include "cpu/host_memory.hpp"
-#include "cuda/runtime.hpp"
 
 namespace lbm {
-
-/// The ranks that hold the slabs below and above.
-class Neighbours {
- public:
-  /// Index 0 is the lower end and 1 the upper. An end at a face of the box has empty spans.
-  using Buffers = std::array<std::span<std::byte>, 2>;
-
-  virtual ~Neighbours() = default;
-  /// If so, the processors themselves copy the messages, and cannot compute meanwhile.
-  virtual bool share_one_node() const = 0;
-  virtual void start_exchange(const Buffers& outgoing, const Buffers& incoming) = 0;
-  virtual void finish_exchange() = 0;
-};
 
 struct SlabOptions {
   StoragePlan storage;
@@ -90,8 +76,7 @@ class Slab final : public Backend {
   int fused_steps_ = 1;
   PlaneRing ring_;
   bool ghosts_are_stale_ = true;
-  HostBuffer exchanged_;
-  cuda::Buffer exchanged_with_gpu_;  ///< pinned, which a GPU copies five times as fast
+  std::optional<GhostExchange> exchange_;
 };
 
 }  // namespace lbm

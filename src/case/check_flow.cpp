@@ -42,7 +42,7 @@ class FlowCheck {
       }
     }
     if (!has_outlet_) check_balance();
-    if (largest_inflow_ == 0) check_sponges_without_inlet();
+    largest_inflow_ == 0 ? check_sponges_without_inlet() : check_sponges_with_inlet();
   }
 
   void check_initial() {
@@ -77,15 +77,18 @@ class FlowCheck {
     }
   }
 
-  /// A scan's pores are so much narrower than it is long that its ends do not matter.
+  /// The ends are exact for slow flow, and their error grows with inertia. A scan's pores are too narrow for it.
   void warn_of_open_ends() {
     const auto is_scan = [](const Body& body) {
       return std::holds_alternative<std::shared_ptr<const VoxelImage>>(body.shape);
     };
     if (pressure_drop(setup_) == 0 || std::any_of(setup_.bodies.begin(), setup_.bodies.end(), is_scan)) return;
+    const double speed = setup_.numerics.lattice_velocity * setup_.units.velocity();
+    if (setup_.flow.density * speed * speed < pressure_drop(setup_)) return;
     setup_.warnings.emplace_back(
-        "pressure faces carry no shear, so the flow is not developed near them, and a short or fast duct's flow rate "
-        "can be off by 10% or more; for developed flow, use domain.periodic and flow.acceleration");
+        "inertia is large beside the pressure difference, so the flow is not developed at the pressure faces and its "
+        "rate "
+        "can be off by several percent; for developed flow, use domain.periodic and flow.acceleration");
   }
 
   void warn_of_compressibility() {
@@ -167,6 +170,7 @@ class FlowCheck {
     if (std::abs(inflow) >= largest_inflow_) {
       largest_inflow_ = std::abs(inflow);
       main_inlet_ = &velocity;
+      main_inlet_face_ = f;
     }
   }
 
@@ -185,12 +189,26 @@ class FlowCheck {
   /// A sponge draws the flow towards the inlets' mean velocity.
   void check_sponges_without_inlet() const {
     if (pressure_drop(setup_) == 0 && setup_.flow.acceleration == Vec3{}) return;
+    refuse_sponges("with no velocity inlet it draws the fluid to rest, and would brake this driven flow; remove it");
+  }
+
+  /// With several pressure faces that velocity is right only in the open, where it is the far field.
+  void check_sponges_with_inlet() const {
+    const auto is_outlet = [](const Face& face) { return face.kind == Face::Kind::pressure; };
+    const auto confines = [](const Body& body) {
+      return body.invert || std::holds_alternative<std::shared_ptr<const VoxelImage>>(body.shape);
+    };
+    if (std::count_if(setup_.faces.begin(), setup_.faces.end(), is_outlet) < 2) return;
+    if (is_outlet(setup_.faces[main_inlet_face_ ^ 1]) &&
+        std::none_of(setup_.bodies.begin(), setup_.bodies.end(), confines))
+      return;
+    refuse_sponges("the flow divides between several pressure faces, and a sponge would block its own; remove it");
+  }
+
+  void refuse_sponges(const std::string& reason) const {
     for (int f = 0; f < kFaces; ++f) {
       if (setup_.faces[f].sponge == 0) continue;
-      root_.section("boundaries")
-          .section(face_names()[f])
-          .section("sponge")
-          .fail("with no velocity inlet it draws the fluid to rest, and would brake this driven flow; remove it");
+      root_.section("boundaries").section(face_names()[f]).section("sponge").fail(reason);
     }
   }
 
@@ -203,6 +221,7 @@ class FlowCheck {
   std::array<double, kTimeSamples + 1> throughput_{};
   double largest_inflow_ = 0;
   const Node* main_inlet_ = nullptr;
+  int main_inlet_face_ = 0;
 };
 
 }  // namespace

@@ -118,7 +118,7 @@ std::vector<Key> make_keys() {
     {"compute.layout", choice, "soa", "Order of the populations in memory", layouts},
     {"compute.precision", choice, "fp32", "fp16 is for storage only", names_up_to(Precision::fp64)},
     {"compute.device", text, "auto", "auto, cpu, gpu, or gpu:N for one of several"},
-    {"compute.threads", whole, "", "CPU threads; all the cores allowed if omitted or auto"},
+    {"compute.threads", whole, "", "CPU threads; if omitted or auto, OMP_NUM_THREADS or all the cores allowed"},
     {"compute.memory", text, "", "Cap on what the solver allocates, such as 2GB or 512MiB; what is free if omitted"},
     {"compute.fused_steps", whole, "auto", "Steps per pass through memory; 1 is the classic kernel"},
   };

@@ -13,7 +13,7 @@ namespace lbm::reader {
 namespace {
 
 void read_open_face(const Node& node, int axis, Face& face, Case& setup) {
-  constexpr double kFewestSpongeCells = 5;  // in fewer, the sponge's rate passes 1 and it overshoots
+  constexpr double kFewestSpongeCells = 5;  // a thinner one reflects like the face itself
   refuse_both(node, "pressure", "factor");
   face.kind = Face::Kind::pressure;
   face.pressure = as_number(node.section("pressure"));

@@ -58,7 +58,6 @@ class CpuEngine final : public Engine {
                  rounded_to<Real>(setup_.problem.parameters),
                  is_beyond_cache(setup_)},
         means_(setup_.owned.size() * store_bytes_per_plane(setup_.problem, Store::means)) {
-    setup_.geometry.codes.resize(setup_.geometry.codes.size() + kSlack, kSolid);
     for (int thread = 0; thread < setup_.threads; ++thread) workers_.emplace_back(directions());
   }
 
@@ -263,6 +262,19 @@ class CpuEngine final : public Engine {
       populations_.write_stored(run.slot, run.count,
                                 rows_in(reinterpret_cast<const Stored*>(bytes), planes, run).data());
     });
+  }
+
+  std::vector<std::span<std::byte>> host_stretches(const PlaneRing& ring, std::int64_t plane, int along) override {
+    const bool plain = populations_.has_plain_rows();
+    const std::int64_t first = populations_.cell_at(ring, 0, 0, static_cast<int>(plane)), size = shape().plane_slots();
+    std::vector<std::span<std::byte>> stretches;
+    for (int i = 0; i < directions() && (plain || populations_.is_in_blocks()); ++i) {
+      if (plain && along != 0 && along_of(context_.stencil.group[i]) != along) continue;
+      Stored* const start =
+          populations_.data() + (plain ? populations_.index(first, i) : first * directions() + i * size);
+      stretches.push_back(std::as_writable_bytes(std::span(start, size)));
+    }
+    return stretches;
   }
 
  private:

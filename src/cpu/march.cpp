@@ -4,7 +4,6 @@
 
 namespace lbm::cpu {
 namespace {
-int XP = 0;
 
 /// Grows `inner` by `rim` at each end, but not beyond the faces of an axis that does not wrap.
 Interval widened(Interval inner, int rim, int size, bool periodic) {
@@ -32,12 +31,12 @@ March<Stored>::March(const MarchContext<Stored>& context, const Tile& largest, i
     : context_(context),
       shape_(context.setup.shape),
       in_place_(context.populations.suits_vectors()),
+      prefetches_(context.beyond_cache || context.setup.threads > 1),
       first_stage_(in_place_ ? 1 : 0),
       row_rim_(context.stencil.dimensions - 2),
       scratch_(context.stencil.directions, widest_row(context, largest, steps)),
       queues_(context.stencil, context.setup.problem.features, widest_row(context, largest, steps),
               largest.rows + 2 * steps * row_rim_, steps - first_stage_, context.kernels.lanes) {
-  XP = getenv("X") ? atoi(getenv("X")) : 0;
   const Stencil& stencil = context.stencil;
   for (int i = 0; i < stencil.directions; ++i) {
     for (unsigned mirrors = 0; mirrors < 16; ++mirrors) {
@@ -81,7 +80,7 @@ void March<Stored>::prepare(const Pass& pass, const TileBox& tile) {
   }
   last_segment_ = {tile.x.begin, tile.x.size(), tile.x.begin - origin};
 
-  for (int i = 0; i < stencil.directions && (context_.beyond_cache || (XP & 8)); ++i) {
+  for (int i = 0; i < stencil.directions && prefetches_; ++i) {
     const int group = stencil.group[i];
     const std::int64_t upstream =
         std::int64_t{along_of(group)} * shape_.plane_slots() + std::int64_t{across_of(group)} * shape_.pitch;
@@ -119,7 +118,7 @@ void March<Stored>::run(const Pass& pass, const TileBox& tile) {
 
   while (stages[pass.steps].plane < tile.planes.end) {
     if (pass.steps > first_stage_) queues_.turn();
-    if (context_.beyond_cache || (XP & 8)) {
+    if (prefetches_) {
       Stage coming = stages[first_stage_];
       next(coming);
       prefetch_ = nullptr;
@@ -189,7 +188,7 @@ LBM_INLINE void March<Stored>::step_segment(int stage, const Segment& segment, i
   from_memory ? read_memory(segment.x, row, plane, mirrors)
               : queues_.aim_input(stage - first_stage_ - 1, segment.place, mirrors, job_);
   patch_ends(segment, from_memory);
-  if (context_.beyond_cache || (XP & 8)) share_prefetch(stage, segment);
+  if (prefetches_) share_prefetch(stage, segment);
   if (stage == pass_->steps) return write_memory(segment, row, plane);
 
   job_.bypasses_cache = false;

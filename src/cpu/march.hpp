@@ -81,6 +81,7 @@ class March {
   const MarchContext<Stored>& context_;
   const Shape& shape_;
   const bool in_place_;
+  const bool prefetches_;  ///< rows come from main memory, or from another core's cache
   const int first_stage_;
   const int row_rim_;  ///< rows per step; none in 2D
   typename Populations<Stored>::Scratch scratch_;

@@ -75,6 +75,7 @@ class Populations {
         data_(static_cast<Stored*>(memory_.data()) + kMargin) {
     for (int i = 0; i < directions_; ++i) {
       for (int cell = 0; cell < kRowAlignment; ++cell) {
+        cell_by_cell_ &= index(cell, i) == cell * directions_ + i;
         in_blocks_ &= index(cell, i) < std::int64_t{kRowAlignment} * directions_ &&
                       index(cell + kRowAlignment, i) == index(cell, i) + std::int64_t{kRowAlignment} * directions_;
       }
@@ -119,10 +120,10 @@ class Populations {
   void read(std::int64_t first, int count, Real* const* rows, Scratch& scratch) const {
     if constexpr (kConverts) {
       const Rows<Stored> halves = has_plain_rows() ? rows_at(first) : scratch.stored.rows(directions_);
-      if (!has_plain_rows()) read_stored(first, count, halves.data());
+      if (!has_plain_rows()) read_vectors(first, count, halves.data());
       for (int i = 0; i < directions_; ++i) code_.widen(halves[i], count, rows[i]);
     } else {
-      read_stored(first, count, rows);
+      read_vectors(first, count, rows);
     }
   }
 
@@ -142,13 +143,13 @@ class Populations {
     count = static_cast<int>(round_up(count, kRowAlignment));
     if (bypass_cache && has_plain_rows()) {
       for (int i = 0; i < directions_; ++i) code_.stream(data_ + index(first, i), rows[i], count * sizeof(Stored));
-    } else if (bypass_cache && in_blocks_) {
+    } else if (in_blocks_ && cell_by_cell_) {
+      const std::size_t bytes = sizeof(Stored) * kRowAlignment * directions_;
       for (int done = 0; done < count; done += kRowAlignment) {
-        Rows<Stored> block_rows{};
-        for (int i = 0; i < directions_; ++i) block_rows[i] = rows[i] + done;
-        layout_.copier(Stored{}).write(scratch.block.row(0), run(0, kRowAlignment), block_rows.data());
-        code_.stream(data_ + (first + done) * directions_, scratch.block.row(0),
-                     sizeof(Stored) * kRowAlignment * directions_);
+        code_.transposer(Stored{}).to_cells(rows.data(), directions_, done, kRowAlignment, scratch.block.row(0));
+        Stored* const target = data_ + (first + done) * directions_;
+        bypass_cache ? code_.stream(target, scratch.block.row(0), bytes)
+                     : void(std::memcpy(target, scratch.block.row(0), bytes));
       }
     } else {
       write_stored(first, count, rows.data());
@@ -157,6 +158,12 @@ class Populations {
 
  private:
   static constexpr std::int64_t kMargin = std::int64_t{kRowAlignment} * (kMaxDirections + 1);  // a block and a vector
+
+  /// May read and write up to a vector more.
+  void read_vectors(std::int64_t first, int count, Stored* const* rows) const {
+    if (!in_blocks_ || !cell_by_cell_) return read_stored(first, count, rows);
+    code_.transposer(Stored{}).to_rows(data_ + first * directions_, directions_, count, rows);
+  }
 
   Rows<Stored> stored_rows(int count, Scratch& scratch) const {
     if constexpr (kConverts) {
@@ -180,6 +187,7 @@ class Populations {
   HostBuffer memory_;
   Stored* data_;
   bool in_blocks_ = true;
+  bool cell_by_cell_ = true;  ///< within a block
 };
 
 }  // namespace lbm::cpu

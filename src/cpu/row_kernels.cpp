@@ -9,6 +9,7 @@
 #include "lbm/physics/state.hpp"
 
 // After the physics, whose scalar functions it complements.
+#include "cpu/conversions.hpp"
 #include "cpu/pack.hpp"
 
 namespace lbm::cpu {
@@ -99,15 +100,15 @@ template <class L, class Real>
 [[gnu::noinline]] void pull_at_walls(const RowJob<Real>& job, const Real* ends, int x, Real* arrived) {
   using V = Pack<Real>;
   using Record = LinkRecord<Real, L::Q>;
-  const auto record_of = [&](int lane) LBM_LAMBDA -> const Record& {
-    return static_cast<const Record*>(job.records)[job.codes[x + lane] & ~kHasRecord];
+  const auto record_in = [&](int lane) LBM_LAMBDA -> const Record& {
+    return *record_of(job.codes[x + lane], static_cast<const Record*>(job.records));
   };
   typename V::Mask cut = V::load_codes(job.codes + x);
   const unsigned recorded = V::lanes_in(cut < 0);
   for (unsigned rest = recorded; rest != 0;) {
     const int lane = __builtin_ctz(rest);
     const auto alike = V::load_codes(job.codes + x) == static_cast<int>(job.codes[x + lane]);
-    cut = alike ? static_cast<int>(record_of(lane).cut) : cut;
+    cut = alike ? static_cast<int>(record_in(lane).cut) : cut;
     rest &= ~V::lanes_in(alike);
   }
 
@@ -127,7 +128,7 @@ template <class L, class Real>
     const int lane = __builtin_ctz(rest);
     const auto own = [&](auto i) LBM_LAMBDA { return own_place.template of<decltype(i)::value>()[lane]; };
     const Lane<Real> cell{arrived + lane};
-    apply_record<L>(cell, record_of(lane), own, *job.features, *job.drive);
+    apply_record<L>(cell, record_in(lane), own, *job.features, *job.drive);
   }
 }
 
@@ -212,26 +213,18 @@ RowKernels<Real> kernels_for(LatticeKind lattice, Collision collision, const Fea
   });
 }
 
-constexpr int kFloatLanes = Pack<float>::kLanes;
-
-void stream(void* target, const void* source, std::size_t bytes) {
-  for (std::size_t x = 0; x < bytes / sizeof(float); x += kFloatLanes) {
-    Pack<float>::load(static_cast<const float*>(source) + x).stream(static_cast<float*>(target) + x);
-  }
-}
-
-void widen(const Half* halves, int count, float* floats) {
-  for (int x = 0; x < count; x += kFloatLanes) HalfPack::load(halves + x).widened().store(floats + x);
-}
-
-void narrow(const float* floats, int count, Half* halves) {
-  for (int x = 0; x < count; x += kFloatLanes) HalfPack::of(Pack<float>::load(floats + x)).store(halves + x);
-}
-
 constexpr const char* kName = kVectorBytes == 64 ? "AVX-512" : kVectorBytes == 32 ? "AVX2" : "baseline";
 
 }  // namespace
 
-const InstructionSet LBM_INSTRUCTION_SET = {kName, kernels_for<float>, kernels_for<double>, widen, narrow, stream};
+const InstructionSet LBM_INSTRUCTION_SET = {kName,
+                                            kernels_for<float>,
+                                            kernels_for<double>,
+                                            widen,
+                                            narrow,
+                                            stream,
+                                            kTransposer<Half, unsigned short>,
+                                            kTransposer<float>,
+                                            kTransposer<double>};
 
 }  // namespace lbm::cpu

@@ -62,6 +62,14 @@ struct RowKernels {
   void (*states)(const Real* const* populations, int count, const Real (&force)[3], Real* const* states);
 };
 
+/// For a layout that keeps each cell's `directions` values side by side.
+template <class Stored>
+struct Transposer {
+  void (*to_rows)(const Stored* cells, int directions, int count, Stored* const* rows);
+  /// Takes the rows' cells from `first` on.
+  void (*to_cells)(const Stored* const* rows, int directions, int first, int count, Stored* cells);
+};
+
 struct InstructionSet {
   const char* name;
   RowKernels<float> (*floats)(LatticeKind, Collision, const Features&);
@@ -70,6 +78,13 @@ struct InstructionSet {
   void (*narrow)(const float* floats, int count, Half* halves);
   /// Copies whole 64-byte lines to an aligned target without loading it into the cache.
   void (*stream)(void* target, const void* source, std::size_t bytes);
+  Transposer<Half> half_transposer;
+  Transposer<float> float_transposer;
+  Transposer<double> double_transposer;
+
+  const Transposer<Half>& transposer(Half /*type*/) const { return half_transposer; }
+  const Transposer<float>& transposer(float /*type*/) const { return float_transposer; }
+  const Transposer<double>& transposer(double /*type*/) const { return double_transposer; }
 };
 
 extern const InstructionSet kBaseline;

@@ -7,8 +7,6 @@
 namespace lbm::cpu {
 namespace {
 
-int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
-
 /// Part `number` of `parts` of `whole`, cut at multiples of `unit`.
 Interval part_of(Interval whole, int number, int parts, int unit) {
   const std::int64_t units = ceil_div(whole.size(), unit);
@@ -18,7 +16,8 @@ Interval part_of(Interval whole, int number, int parts, int unit) {
 
 std::int64_t cache_per_thread(int threads) {
   // A large last-level cache is shared with cores that are not ours.
-  return processor().private_cache_bytes + std::min<std::int64_t>(processor().last_cache_bytes / threads, 12 << 20);
+  return processor().private_cache_bytes +
+         std::min<std::int64_t>(processor().last_cache_bytes / std::max(threads, processor().cores), 12 << 20);
 }
 
 /// The time of a pass, in units of one cell's update from the cache.

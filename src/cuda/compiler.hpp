@@ -7,7 +7,7 @@
 namespace lbm::cuda {
 
 /// Device code to build with NVRTC. The binary embeds include/lbm/physics/*.hpp and src/*/device/*, which device code
-/// includes by the names that host code would use: "lbm/physics/layout.hpp", "cuda/device/pass.cu".
+/// includes by the names that host code would use: "lbm/physics/layout.hpp", "cuda/device/march.cu".
 struct Program {
   std::string file;
   std::vector<std::string> defines;                  ///< "NAME=value"

@@ -156,6 +156,11 @@ class GpuEngine final : public Engine, private TestTrack {
     });
   }
 
+  std::vector<std::span<std::byte>> host_stretches(const PlaneRing& /*ring*/, std::int64_t /*plane*/,
+                                                   int /*along*/) override {
+    return {};
+  }
+
  private:
   void scramble(const Planes& planes) override {
     const Query query = query_of(planes);

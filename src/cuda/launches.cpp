@@ -14,8 +14,6 @@ constexpr int kRegistersPerLane = 512;  // of one scheduler, handed out in eight
 constexpr int kMostThreads = 1024;
 constexpr int kReservedShared = 1024;  // per block
 
-int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
-
 int tiles_per_plane(const Shape& shape, const Launch& launch) {
   return ceil_div(shape.nx, launch.width) * ceil_div(shape.rows, launch.rows);
 }

@@ -59,6 +59,17 @@ int nvrtc_version() {
   return 100 * major + minor;
 }
 
+int nvrtc_target(int architecture) {
+  int count = 0, target = 0;
+  check(LBM_NVRTC(nvrtcGetNumSupportedArchs)(&count));
+  std::vector<int> known(count);
+  check(LBM_NVRTC(nvrtcGetSupportedArchs)(known.data()));
+  for (const int other : known) {
+    if (other / 10 == architecture / 10 && other <= architecture) target = std::max(target, other);
+  }
+  return target;
+}
+
 Binary run_nvrtc(const std::string& text, const Sources& headers, int architecture) {
   if (!can_compile()) throw SystemError("NVRTC is not installed");
   std::vector<const char*> names, texts;
@@ -71,7 +82,7 @@ Binary run_nvrtc(const std::string& text, const Sources& headers, int architectu
                                       names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, LBM_NVRTC(nvrtcDestroyProgram));
 
-  const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
+  const std::string target = fmt::format("--gpu-architecture=sm_{}", nvrtc_target(architecture));
   std::vector<const char*> options = {target.c_str(), "-std=c++20", "-default-device", "-fmad=false",
                                       "--ptxas-options=-v"};
   if (nvrtc_version() >= 1209) options.push_back("--no-cache");  // a hit in its own cache has no report of spills

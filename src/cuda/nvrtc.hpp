@@ -16,6 +16,9 @@ const Sources& embedded_sources();
 /// 1300 for 13.0; 0 if it is not installed.
 int nvrtc_version();
 
+/// The newest architecture that NVRTC knows and whose code runs on this one; 0 if there is none.
+int nvrtc_target(int architecture);
+
 Binary run_nvrtc(const std::string& text, const Sources& headers, int architecture);
 
 }  // namespace lbm::cuda

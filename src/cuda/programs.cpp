@@ -52,7 +52,8 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
                    features.sponge_faces, features.damps_backflow)});
   if (launch.steps > 1) {
     program.defines.insert(program.defines.end(),
-                           {fmt::format("LBM_STEPS={}", launch.steps), fmt::format("LBM_WIDTH={}", launch.width),
+                           {fmt::format("LBM_HAS_SOLID_TILES={}", setup.geometry.solid_share > 0.2),
+                            fmt::format("LBM_STEPS={}", launch.steps), fmt::format("LBM_WIDTH={}", launch.width),
                             fmt::format("LBM_ROWS={}", launch.is_patch ? launch.chunk : launch.rows),
                             fmt::format("LBM_BLOCKS={}", launch.blocks)});
   }

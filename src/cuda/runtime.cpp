@@ -9,7 +9,7 @@
 #include <map>
 #include <mutex>
 
-#include "cuda/compiler.hpp"
+#include "cuda/nvrtc.hpp"
 #include "lbm/errors.hpp"
 
 namespace lbm::cuda {
@@ -36,7 +36,8 @@ Gpu describe(int index) {
           static_cast<int>(properties.sharedMemPerBlockOptin),
           static_cast<int>(properties.sharedMemPerMultiprocessor),
           static_cast<std::size_t>(properties.l2CacheSize),
-          properties.totalGlobalMem};
+          properties.totalGlobalMem,
+          std::string(properties.uuid.bytes, sizeof properties.uuid.bytes)};
   if (const char* const kilobytes = std::getenv("LBM_SHARED_MEMORY_KB")) {
     const int cap = 1024 * std::clamp(std::atoi(kilobytes), 0, 1024);
     gpu.shared_per_block = std::min(gpu.shared_per_block, cap);
@@ -54,9 +55,15 @@ GpuSearch search() {
   if (!can_compile()) return {{}, fmt::format("NVRTC of CUDA {} is not installed", CUDART_VERSION / 1000)};
   GpuSearch found;
   for (int index = 0; index < count; ++index) {
-    if (Gpu gpu = describe(index); gpu.architecture >= kOldestArchitecture) found.gpus.push_back(std::move(gpu));
+    const Gpu gpu = describe(index);
+    if (gpu.architecture >= kOldestArchitecture && nvrtc_target(gpu.architecture) != 0) {
+      found.gpus.push_back(gpu);
+    } else {
+      found.why_none =
+          gpu.name + (gpu.architecture < kOldestArchitecture ? " is older than Turing" : " needs a newer CUDA toolkit");
+    }
   }
-  if (found.gpus.empty()) found.why_none = "the GPU is older than Turing";
+  if (!found.gpus.empty()) found.why_none.clear();
   return found;
 }
 

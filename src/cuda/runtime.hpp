@@ -20,6 +20,7 @@ struct Gpu {
   int shared_per_multiprocessor = 0;
   std::size_t cache_bytes = 0;
   std::size_t total_bytes = 0;
+  std::string uuid{};
 };
 
 struct GpuSearch {

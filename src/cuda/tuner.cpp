@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <functional>
 #include <sstream>
+#include <utility>
 
 #include "cuda/disk_cache.hpp"
 #include "cuda/programs.hpp"
@@ -184,6 +185,7 @@ Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const 
   }
   std::sort(timed.begin(), timed.end(), is_faster);
 
+  bool all_agree = true;
   Tuning tuning{single.pass, single.pass};
   for (const Timed& fused : timed) {
     if (or_fewer_ && is_faster(single, fused)) break;
@@ -191,10 +193,11 @@ Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const 
       tuning.best = fused.pass;
       break;
     }
-    if (tuning_request() != nullptr)
-      fmt::print(stderr, "rejected: {}differs from single steps\n", text_of(fused.pass.launch));
+    if (std::exchange(all_agree, false)) {
+      fmt::print(stderr, "warning: a fused GPU kernel differs from single steps and is not used; please report this\n");
+    }
   }
-  if (!setup_.tile) put_in_cache(key_, text_of(tuning.single.launch) + text_of(tuning.best.launch));
+  if (!setup_.tile && all_agree) put_in_cache(key_, text_of(tuning.single.launch) + text_of(tuning.best.launch));
   return tuning;
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <utility>
 
 #include "lbm/errors.hpp"
 
@@ -47,42 +48,84 @@ int count_ranks_on_own_cores(MPI_Comm node, int ranks_on_node) {
   return std::max(sharing, 1);
 }
 
+bool allows_threads() {
+  int level = 0;
+  MPI_Query_thread(&level);
+  return level == MPI_THREAD_MULTIPLE;
+}
+
+/// Two ranks in a ring are each other's neighbours twice, so a tag tells which way a message goes, and its number.
 class RingNeighbours final : public Neighbours {
  public:
-  explicit RingNeighbours(const Share& share)
+  RingNeighbours(const Share& share, int threads)
       : ranks_{(share.rank + share.ranks - 1) % share.ranks, (share.rank + 1) % share.ranks},
-        one_node_(share.ranks_on_node == share.ranks) {}
+        one_node_(share.ranks_on_node == share.ranks),
+        threads_(one_node_ && allows_threads() ? threads : 1) {}
 
   bool share_one_node() const override { return one_node_; }
 
-  // Two ranks in a ring are each other's neighbours twice, so the tag tells which way a message goes.
-  void start_exchange(const Buffers& outgoing, const Buffers& incoming) override {
+  void start_exchange(const Messages& outgoing, const Messages& incoming) override {
     for (int side = 0; side < 2; ++side) {
-      in_pieces(incoming[side], [&](std::byte* data, int count) {
-        MPI_Irecv(data, count, MPI_BYTE, ranks_[side], 2 - side, MPI_COMM_WORLD, &requests_.emplace_back());
-      });
-      in_pieces(outgoing[side], [&](std::byte* data, int count) {
-        MPI_Isend(data, count, MPI_BYTE, ranks_[side], 1 + side, MPI_COMM_WORLD, &requests_.emplace_back());
-      });
+      int sent = 0, expected = 0;
+      for (const std::span<std::byte>& message : incoming[side]) {
+        in_pieces(message, [&](std::byte* data, int count) {
+          due_.push_back({data, count, ranks_[side], tag(1 - side, ++expected)});
+        });
+      }
+      for (const std::span<std::byte>& message : outgoing[side]) {
+        in_pieces(message, [&](std::byte* data, int count) {
+          post_send({data, count, ranks_[side], tag(side, ++sent)});
+        });
+      }
+      if (!one_node_ || sent == 0) continue;
+      post_send({nullptr, 0, ranks_[side], tag(side, 0)});
+      notices_.push_back({nullptr, 0, ranks_[side], tag(1 - side, 0)});
+    }
+    if (one_node_) return;
+    for (const Piece& piece : std::exchange(due_, {})) {
+      MPI_Irecv(piece.data, piece.count, MPI_BYTE, piece.rank, piece.tag, MPI_COMM_WORLD, &requests_.emplace_back());
     }
   }
 
   void finish_exchange() override {
+    // Within a node, whoever receives a message that is already announced copies it. So all threads take some.
+    for (const Piece& notice : std::exchange(notices_, {})) take(notice);
+#pragma omp parallel for schedule(dynamic) num_threads(threads_) if (due_.size() > 2)
+    for (const Piece& piece : due_) take(piece);
+    due_.clear();
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     requests_.clear();
   }
 
  private:
+  struct Piece {
+    std::byte* data;
+    int count;
+    int rank;
+    int tag;
+  };
+
+  static int tag(int from_side, int number) { return 1 + 2 * number + from_side; }
+  static void take(const Piece& piece) {
+    MPI_Recv(piece.data, piece.count, MPI_BYTE, piece.rank, piece.tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
+  void post_send(const Piece& piece) {
+    MPI_Isend(piece.data, piece.count, MPI_BYTE, piece.rank, piece.tag, MPI_COMM_WORLD, &requests_.emplace_back());
+  }
+
   std::array<int, 2> ranks_;
   bool one_node_;
+  int threads_;
   std::vector<MPI_Request> requests_;
+  std::vector<Piece> due_;
+  std::vector<Piece> notices_;  ///< each follows all that its rank has sent
 };
 
 }  // namespace
 
 Share start(int& argc, char**& argv) {
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
   Share share{own_rank(), rank_count()};
   MPI_Comm node{};
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, share.rank, MPI_INFO_NULL, &node);
@@ -114,6 +157,13 @@ void broadcast(std::string& text, int from) {
 int minimum(int value) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   return value;
+}
+
+int count_equal(const std::string& text) {
+  const std::uint64_t mine = std::hash<std::string>{}(text);
+  std::vector<std::uint64_t> all(rank_count());
+  MPI_Allgather(&mine, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+  return static_cast<int>(std::count(all.begin(), all.end(), mine));
 }
 
 std::vector<std::byte> gather_bytes(std::span<const std::byte> mine) {
@@ -152,6 +202,8 @@ void receive(std::span<std::byte> bytes, int from) {
   });
 }
 
-std::unique_ptr<Neighbours> neighbours_of(const Share& share) { return std::make_unique<RingNeighbours>(share); }
+std::unique_ptr<Neighbours> neighbours_of(const Share& share, int threads) {
+  return std::make_unique<RingNeighbours>(share, threads);
+}
 
 }  // namespace lbm::mpi

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "backend/ghost_exchange.hpp"
 #include "backend/placement.hpp"
-#include "backend/slab.hpp"
 
 // MPI_COMM_WORLD, in the terms that lbm needs. MPI's default error handler ends all ranks if a call fails.
 namespace lbm::mpi {
@@ -25,6 +25,8 @@ void stop();
 void broadcast(std::span<std::byte> bytes, int from = kLeader);
 void broadcast(std::string& text, int from = kLeader);
 int minimum(int value);
+/// How many ranks give this text.
+int count_equal(const std::string& text);
 /// Gives the leader the bytes of all ranks in order, and the others nothing.
 std::vector<std::byte> gather_bytes(std::span<const std::byte> mine);
 
@@ -36,7 +38,7 @@ void send(std::span<const std::byte> bytes, int to);
 void receive(std::span<std::byte> bytes, int from);
 
 /// The ranks before and after this one, in a ring.
-std::unique_ptr<Neighbours> neighbours_of(const Share& share);
+std::unique_ptr<Neighbours> neighbours_of(const Share& share, int threads);
 
 template <class T>
 std::vector<T> gather(const std::vector<T>& mine) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "backend/slab.hpp"
 #include "mpi/order.hpp"
 
 namespace lbm::mpi {

@@ -84,7 +84,11 @@ class World final : public Team {
 
   Placement place_all(const Case& setup, bool may_use_gpu) const {
     Placement placement;
-    share_errors([&] { placement = place_share(setup, share_, may_use_gpu); });
+    std::string gpu;
+    share_errors([&] { gpu = may_use_gpu ? gpu_identity(setup, share_) : ""; });
+    Share share = share_;
+    share.ranks_on_gpu = count_equal(gpu);
+    share_errors([&] { placement = place_share(setup, share, may_use_gpu); });
     if (minimum(placement.on_gpu ? 1 : 0) != -minimum(placement.on_gpu ? -1 : 0)) {
       throw SystemError("only some of the ranks can use a GPU: set compute.device to gpu to see why, or to cpu");
     }
@@ -98,7 +102,7 @@ class World final : public Team {
 
   std::unique_ptr<SplitGrid> open_all(int number, const Case& setup, const Scene* leaders_scene) {
     const Placement placement = place_all(setup, true);
-    std::unique_ptr<Neighbours> neighbours = neighbours_of(share_);
+    std::unique_ptr<Neighbours> neighbours = neighbours_of(share_, placement.threads);
     std::unique_ptr<Slab> slab;
     share_errors([&] {
       SlabOptions options = slab_options(setup, placement, share_.rank);

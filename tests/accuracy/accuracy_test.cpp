@@ -156,5 +156,30 @@ TEST(SphereArray, HasThePermeabilityOfSanganiAndAcrivos) {
   EXPECT_NEAR(record.permeability.value_or(0) * 6 * std::numbers::pi * 0.25 * 2.8420, 1, 0.01);
 }
 
+TEST(Accuracy, APressureDifferenceDrivesPoiseuilleFlowThroughAShortSlit) {
+  for (const char* domain : {"{size: [1, 1], resolution: 16}", "{size: [1, 1, 0.25], resolution: 16, periodic: [z]}"}) {
+    const RunRecord record = run_until(Status::finished, parse_case(R"(
+flow: {viscosity: 1, length: 1}
+boundaries: {xmin: {pressure: 0.08}, xmax: {pressure: 0}}
+run: {until: 2}
+compute: {threads: 1}
+output: {fields: {what: []}})",
+                                                                    {std::string("domain=") + domain}));
+    // The mean of the parabola over 16 cell centres is 1 + 1 / 512 times its integral.
+    EXPECT_NEAR(12 * record.permeability.value(), 1 + 1.0 / 512, 1e-3) << domain;
+  }
+}
+
+TEST(Accuracy, APressureFaceKeepsItsPressureWhereFluidIsDrawnIn) {
+  const RunRecord record = run_until(Status::finished, parse_case(R"yaml(
+flow: {viscosity: 0.02, length: 1, velocity: 1}
+domain: {size: [3, 1], resolution: 24}
+boundaries: {xmin: {pressure: 0}, xmax: {velocity: ["4*y*(1-y)", 0], factor: "min(t/3, 1)"}}
+run: {until: 30}
+compute: {threads: 1}
+output: {probes: {entrance: [0.05, 0.5]}, fields: {what: []}})yaml"));
+  EXPECT_NEAR(record.probes.at(0).value.pressure, 0, 0.05);  // the dynamic pressure there is 0.5
+}
+
 }  // namespace
 }  // namespace lbm

@@ -43,17 +43,22 @@ Scenario empty_box(LatticeKind lattice, CellIndex cells, Precision precision) {
 /// Cuts links by the rules that the back ends rely on, with arbitrary values.
 class RandomLinker {
  public:
-  RandomLinker(const Problem& problem, const std::array<FaceKind, kFaces>& faces, double solid_share,
+  RandomLinker(const Problem& problem, const std::array<FaceKind, kFaces>& faces, std::vector<bool> solid,
                std::mt19937& random)
       : grid_(problem.grid),
         stencil_(problem.lattice),
         faces_(faces),
         random_(random),
-        interpolates_(random() % 3 != 0) {
-    for (std::int64_t cell = 0; cell < grid_.cell_count(); ++cell) solid_.push_back(uniform(0, 1) < solid_share);
-    if (solid_share > 0.2) std::fill_n(solid_.begin(), grid_.plane_cells(), true);  // whole vectors and warps of solid
+        interpolates_(random() % 3 != 0),
+        solid_(std::move(solid)) {}
+
+  SlabLinks planes() {
+    SlabLinks links;
+    for (std::int64_t number = 0; number < grid_.planes(); ++number) links.push_back(plane(number));
+    return links;
   }
 
+ private:
   std::shared_ptr<const PlaneLinks> plane(std::int64_t number) {
     auto links = std::make_shared<PlaneLinks>();
     for (std::uint32_t place = 0; place < grid_.plane_cells(); ++place) {
@@ -79,7 +84,6 @@ class RandomLinker {
     return links;
   }
 
- private:
   double uniform(double low, double high) { return std::uniform_real_distribution(low, high)(random_); }
 
   void cut_link(CellIndex cell, int i, HostLinkRecord& record, Links& on_body) {
@@ -162,8 +166,28 @@ Scenario random_scenario(unsigned seed, Precision precision) {
                                              : Sponge<double>{static_cast<double>(cells[a]) - 4.5, 0.25, 0.3, -0.001};
     }
   }
-  RandomLinker linker(problem, faces, std::array{0.0, 0.003, 0.05, 0.3}[below(4)], random);
-  for (std::int64_t plane = 0; plane < problem.grid.planes(); ++plane) scenario.links.push_back(linker.plane(plane));
+  const double solid_share = std::array{0.0, 0.003, 0.05, 0.3}[below(4)];
+  std::vector<bool> solid(problem.grid.cell_count());
+  std::generate(solid.begin(), solid.end(), [&] { return std::bernoulli_distribution(solid_share)(random); });
+  if (solid_share > 0.2)
+    std::fill_n(solid.begin(), problem.grid.plane_cells(), true);  // whole vectors and warps of solid
+  scenario.links = RandomLinker(problem, faces, solid, random).planes();
+  return scenario;
+}
+
+Scenario lens_in_rock() {
+  Scenario scenario = empty_box(LatticeKind::d3q19, {100, 14, 60}, Precision::fp32);
+  Problem& problem = scenario.problem;
+  set_relaxation(problem, Collision::trt, 0.8, 0);
+  problem.bodies = 2;
+  std::vector<bool> solid(problem.grid.cell_count());
+  for (std::int64_t cell = 0; cell < problem.grid.cell_count(); ++cell) {
+    const auto [x, y, z] = problem.grid.index_of(cell);
+    solid[cell] = std::hypot(static_cast<double>(x - 40) / 30, static_cast<double>(y - 6) / 5,
+                             static_cast<double>(z - 29) / 14) > 1;
+  }
+  std::mt19937 random(1);
+  scenario.links = RandomLinker(problem, {}, solid, random).planes();
   return scenario;
 }
 

@@ -26,6 +26,9 @@ Scenario periodic_wave(LatticeKind lattice, CellIndex cells, Collision collision
 /// faces, scattered solid cells with interpolated walls, and perhaps a force, sponges and Smagorinsky.
 Scenario random_scenario(unsigned seed, Precision precision);
 
+/// An ellipsoid of fluid in a box that is mostly solid.
+Scenario lens_in_rock();
+
 /// How a scenario is executed.
 struct Way {
   bool on_gpu = false;

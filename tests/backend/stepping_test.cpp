@@ -78,6 +78,14 @@ TEST_P(Stepping, GivesTheSameBitsHoweverItIsExecuted) {
   });
 }
 
+TEST_P(Stepping, SkipsSolidTilesWithoutChangingTheFlow) {
+  const Scenario scenario = lens_in_rock();
+  const std::uint64_t expected = checksum_after_steps(scenario, {on_gpu()});
+  for (const int planes : {9, 60})
+    EXPECT_EQ(checksum_after_steps(scenario, {on_gpu(), "soa", 3, 2, Tile{32, 4, planes}}), expected);
+  expect_matches_reference(scenario, {on_gpu(), "soa", 3, 2, Tile{32, 4, 60}}, 1e-7);
+}
+
 TEST_P(Stepping, HandlesAnyPeriodicSize) {
   const std::pair<LatticeKind, CellIndex> grids[] = {
       {LatticeKind::d3q19, {250, 37, 3}},  {LatticeKind::d2q9, {33, 31, 1}}, {LatticeKind::d3q19, {5, 3, 2}},
@@ -102,28 +110,36 @@ TEST_P(Stepping, HandlesAnyPeriodicSize) {
 class OwnNeighbour final : public Neighbours {
  public:
   bool share_one_node() const override { return false; }
-  void start_exchange(const Buffers& outgoing, const Buffers& incoming) override {
+  void start_exchange(const Messages& outgoing, const Messages& incoming) override {
     outgoing_ = outgoing;
     incoming_ = incoming;
   }
   void finish_exchange() override {
-    for (int side = 0; side < 2; ++side)
-      std::copy(outgoing_[side].begin(), outgoing_[side].end(), incoming_[1 - side].begin());
+    for (int side = 0; side < 2; ++side) {
+      for (std::size_t k = 0; k < outgoing_[side].size(); ++k) {
+        std::copy(outgoing_[side][k].begin(), outgoing_[side][k].end(), incoming_[1 - side].at(k).begin());
+      }
+    }
   }
 
  private:
-  Buffers outgoing_, incoming_;
+  Messages outgoing_, incoming_;
 };
 
 TEST_P(Stepping, SendingTheEndsWhileTheInteriorIsComputedChangesNothing) {
-  const Scenario scenario = periodic_wave(LatticeKind::d3q19, {40, 9, 17}, Collision::trt, Precision::fp32);
-  SlabOptions options = options_for(scenario, {on_gpu(), "soa", 3, 2, Tile{32, 4, 8}});
-  OwnNeighbour neighbour;
-  options.neighbours = &neighbour;
-  options.storage = {3, 17, 3, 23};
-  const auto slab = open(scenario, options);
-  slab->advance(0, kSteps);
-  EXPECT_EQ(slab->checksum(), checksum_after_steps(scenario, {on_gpu()}));
+  for (const std::int64_t rows : {9, 70}) {  // a CPU packs small planes, and sends large ones from where they lie
+    const Scenario scenario = periodic_wave(LatticeKind::d3q19, {40, rows, 17}, Collision::trt, Precision::fp32);
+    const std::uint64_t expected = checksum_after_steps(scenario, {on_gpu()});
+    for (const char* layout : {"soa", "aos"}) {
+      SlabOptions options = options_for(scenario, {on_gpu(), layout, 3, 2, Tile{32, 4, 8}});
+      OwnNeighbour neighbour;
+      options.neighbours = &neighbour;
+      options.storage = {3, 17, 3, 23};
+      const auto slab = open(scenario, options);
+      slab->advance(0, kSteps);
+      EXPECT_EQ(slab->checksum(), expected);
+    }
+  }
 }
 
 TEST(Stepping, TheChecksumTellsFlowsApart) {

@@ -105,6 +105,9 @@ TEST(Boundaries, IllPosedOnesAreRefused) {
   expect_refused(kCavity, {"boundaries.ymax.pressure=0"}, {"conflicts"});
   expect_refused(kCavity, {"boundaries.xmax={pressure: 0, sponge: 2}"}, {"sponge", "0 to 1"});
   expect_refused(kCavity, {"boundaries={xmin: {pressure: 1}, xmax: {pressure: 0, sponge: 0.2}}"}, {"sponge", "brake"});
+  expect_refused(kCavity,
+                 {"boundaries={xmin: {velocity: [1, 0]}, ymin: {pressure: 0}, ymax: {pressure: 0, sponge: 0.2}}"},
+                 {"sponge", "divides"});
 }
 
 TEST(Boundaries, BalancedFlowNeedsNoOutlet) {
@@ -126,8 +129,9 @@ TEST(Boundaries, SpeedsAndPressuresMustFitTheLattice) {
   EXPECT_THAT(cavity({"boundaries.xmax.pressure=100", "initial.pressure=100 + x"}).warnings, IsEmpty());
 }
 
-TEST(Boundaries, APressureDrivenDuctWarnsOfItsEnds) {
-  EXPECT_THAT(cavity({"boundaries={xmin: {pressure: 1}, xmax: {pressure: 0}}"}).warnings, mentions("not developed"));
+TEST(Boundaries, AFastPressureDrivenDuctWarnsOfItsEnds) {
+  EXPECT_THAT(cavity({"boundaries={xmin: {pressure: 0.1}, xmax: {pressure: 0}}"}).warnings, mentions("not developed"));
+  EXPECT_THAT(cavity({"flow.reynolds=1", "boundaries={xmin: {pressure: 8}, xmax: {pressure: 0}}"}).warnings, IsEmpty());
   EXPECT_THAT(cavity({"boundaries={xmin: {velocity: [1, 0]}, xmax: {pressure: 0}}"}).warnings, IsEmpty());
 }
 

@@ -17,6 +17,7 @@ LBM_INLINE constexpr int along(int i) {
   return L::c(i, L::D - 1);
 }
 
+LBM_INLINE constexpr int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
 LBM_INLINE constexpr int wrapped(int value, int period) { return (value % period + period) % period; }
 
 /// The table of LinkRecords begins with this many places for those that many cells share, such as a lid's.

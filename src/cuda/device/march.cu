@@ -231,6 +231,22 @@ class March {
   Stored resting_[kRim] = {};
 };
 
+/// How many of the `count` planes from `first` on, going by `step`, have no fluid in this block's tile; rounded down.
+LBM_INLINE int solid_planes(const Column& column, bool in_tile, int first, int step, int count) {
+  constexpr int kBatch = 8;  // loads that are under way together
+  int solid = 0;
+  for (; solid < count; solid += kBatch) {
+    bool has_fluid = false;
+    if (in_tile) {
+      unroll<kBatch>([&](auto k) {
+        has_fluid |= column.code(column.pattern(first + step * min(solid + k, count - 1))) != kSolid;
+      });
+    }
+    if (__syncthreads_or(has_fluid)) break;
+  }
+  return min(solid, count);
+}
+
 extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __grid_constant__ Arguments arguments) {
   extern __shared__ Stored shared[];
   constexpr int kColumns = (shape().nx + plan().width - 1) / plan().width;
@@ -238,7 +254,8 @@ extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __
   // Tiles at the faces are the slowest, so the last to start are those in the middle.
   const int band = (blockIdx.x / kColumns + kBands / 2) % kBands;
   const int x0 = blockIdx.x % kColumns * plan().width, row0 = band * plan().rows;
-  const int begin = arguments.begin + blockIdx.x / (kColumns * kBands) * arguments.chunk;
+  int begin = arguments.begin + blockIdx.x / (kColumns * kBands) * arguments.chunk;
+  int end = min(begin + arguments.chunk, arguments.end);
 
   const Seat seat = seat_of(threadIdx.x);
   const int x = x0 + seat.x, row = row0 + seat.row;
@@ -250,9 +267,13 @@ extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __
   const Column column(arguments, share_common_records(arguments), grid_x,
                       shape().periodic_rows ? wrapped(row, shape().rows) : row);
   const bool stores = threadIdx.x < plan().width * plan().rows && x < kWrittenWidth && row < shape().rows;
+  if constexpr (LBM_HAS_SOLID_TILES) {
+    begin += solid_planes(column, distance == 0, begin, 1, end - begin);
+    end -= solid_planes(column, distance == 0, end - 1, -1, end - begin);
+    if (begin == end) return wait_for_earlier_pass();
+  }
 
-  March(arguments, column, shared + (seat.row + kRowRim) * plan().outer_width() + seat.x + kRim, distance, begin,
-        min(begin + arguments.chunk, arguments.end))
+  March(arguments, column, shared + (seat.row + kRowRim) * plan().outer_width() + seat.x + kRim, distance, begin, end)
       .run(stores, kWrittenWidth == shape().nx ? 0 : x - grid_x);
 }
 
