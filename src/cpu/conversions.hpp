@@ -9,7 +9,7 @@
 namespace lbm::cpu {
 namespace {
 
-constexpr int kFloatLanes = Pack<float>::kLanes;
+inline constexpr int kFloatLanes = Pack<float>::kLanes;
 
 inline void stream(void* target, const void* source, std::size_t bytes) {
   for (std::size_t x = 0; x < bytes / sizeof(float); x += kFloatLanes) {

@@ -13,13 +13,13 @@ namespace lbm::cpu {
 namespace {
 
 #if defined(__AVX512F__)
-constexpr int kVectorBytes = 64;
+inline constexpr int kVectorBytes = 64;
 #define LBM_INTRINSIC(name) _mm512_##name
 #elif defined(__AVX2__)
-constexpr int kVectorBytes = 32;
+inline constexpr int kVectorBytes = 32;
 #define LBM_INTRINSIC(name) _mm256_##name
 #else
-constexpr int kVectorBytes = 16;
+inline constexpr int kVectorBytes = 16;
 #define LBM_INTRINSIC(name) _mm_##name
 #endif
 
