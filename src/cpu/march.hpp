@@ -49,7 +49,7 @@ constexpr int x_rim(int steps, int lanes, int contiguous) {
 /// stages the rows wait in RowQueues. Stage 0 copies rows from main memory; where the layout suits vectors, stage 1
 /// reads them in place instead, and the last stage writes in place.
 template <class Stored>
-class March {
+class alignas(128) March {  // so that two threads never write to one pair of cache lines
  public:
   using Real = typename Storage<Stored>::Real;
 
