@@ -170,7 +170,7 @@ class March {
     if (kSteps == 2) barrier();  // deeper passes get this ordering from the barrier of another step
 
     // Solid cells are written only to complete a sector.
-    if (Clear || (plane - kRim >= begin_ && (!kWalls || __any_sync(~0U, is_fluid)) && stores)) {
+    if (Clear || (plane - kRim >= begin_ && stores && (!kWalls || any_in_warp(is_fluid)))) {
       if ((kWalls || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
       column_.store(f, plane - kRim, padding);
     }

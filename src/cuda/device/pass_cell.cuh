@@ -16,6 +16,10 @@ constexpr bool kPeriodicPlanes = LBM_PERIODIC_PLANES;
 constexpr bool kWalls = features().walls;
 constexpr unsigned kSlipFaces = features().slip_faces;
 
+/// Among the threads that happen to be here, so only for choosing between two ways that are both right.
+/// A vote of the whole warp can hang: the assembler of CUDA 13.0 may move it into the branch that uses its result.
+LBM_INLINE bool any_in_warp(bool condition) { return __any_sync(__activemask(), condition); }
+
 LBM_INLINE bool is_cut(Links cut, int i) { return (cut >> i & 1) != 0; }
 
 /// Whether population I enters through slip faces on exactly these axes, for a cell that touches the faces `mirrors`.
@@ -83,8 +87,8 @@ class Column {
     return side_mirrors_ | (plane == 0 ? kLower : 0) | (plane == shape().planes - 1 ? kUpper : 0);
   }
 
-  /// Pulls populations [Begin, End) as they arrive at `plane`. All threads of a warp call this; those not `active` load
-  /// nothing. Clear promises that none is near a boundary.
+  /// Pulls populations [Begin, End) as they arrive at `plane`; a thread that is not `active` loads nothing.
+  /// Clear promises that the cell is not near a boundary.
   template <int Begin = 0, int End = Q, bool Clear = false>
   LBM_INLINE void pull(Stored (&f)[Q], int plane, CellCode code, bool active) const {
     const Int cells[3] = {cell(arguments_.source, plane - 1), cell(arguments_.source, plane),
@@ -94,12 +98,10 @@ class Column {
       return index(cells[S::kPlane + 1] + Int(to_x_[S::kX + 1] + to_row_[S::kRow + 1]), S::kDirection);
     };
     const unsigned mirrored = mirrors(plane);
-    // The whole warp takes one branch: two loads into one register would wait for each other.
-    const bool is_irregular =
-        !Clear && (kWalls || kSlipFaces != 0) && __any_sync(~0U, active && (code | mirrored) != 0);
     if (!active) {
       unroll<End, Begin>([&](auto i) { f[i] = Stored{}; });
-    } else if (is_irregular) {
+    } else if (!Clear && (kWalls || kSlipFaces != 0) && any_in_warp((code | mirrored) != 0)) {
+      // The whole warp takes one branch: two loads into one register would wait for each other.
       const Links cut = this->cut(code);
       unroll<End, Begin>([&](auto i) {
         constexpr int kI = decltype(i)::value, kOpposite = L::opposite(kI);

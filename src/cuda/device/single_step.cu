@@ -15,7 +15,7 @@ extern "C" __global__ void __launch_bounds__(kSingleStepThreads) pass(const __gr
   const CellCode code = x < shape().nx && stores ? column.code(column.pattern(plane)) : kSolid;
   const bool is_fluid = code != kSolid;
   wait_for_earlier_pass();
-  if (kWalls && !__any_sync(~0U, is_fluid)) return;
+  if (kWalls && !any_in_warp(is_fluid)) return;
 
   Stored arrived[Q];
   column.pull(arrived, plane, code, is_fluid);
