@@ -12,7 +12,7 @@ function(lbm_add_tests name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   # Tests find cases/ relative to the project's root.
   gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-                       DISCOVERY_TIMEOUT 60)
+                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name})
 endfunction()
 
 foreach(folder IN ITEMS physics import case geometry cuda backend mpi output run bench probe command accuracy)
