@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <omp.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -41,7 +42,10 @@ int count_cores(const std::string& mask) {
 }
 
 Processor inspect() {
-  Processor found{"CPU", allowed_cores(), 512 << 10, 0};
+  // The C library's figures serve where /sys is missing, as in a chroot. Only /sys tells who shares a cache.
+  const std::int64_t second_level = std::max<std::int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10);
+  Processor found{"CPU", allowed_cores(), second_level,
+                  std::max<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), second_level)};
   if (const auto line = text_after("/proc/cpuinfo", "model name")) found.name = line->substr(line->find(':') + 2);
   for (int index = 0;; ++index) {
     const std::filesystem::path cache = fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}", index);
@@ -51,7 +55,7 @@ Processor inspect() {
       found.private_cache_bytes =
           *kilobytes * 1024 / count_cores(text_after(cache / "shared_cpu_map", "").value_or(""));
     }
-    found.last_cache_bytes = std::max(found.last_cache_bytes, *kilobytes * 1024);
+    found.last_cache_bytes = *kilobytes * 1024;  // they are listed by level
   }
   return found;
 }
