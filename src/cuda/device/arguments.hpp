@@ -55,7 +55,10 @@ struct BlockPlan {
 
   LBM_INLINE constexpr int rim() const { return steps - 1; }
   LBM_INLINE constexpr int row_rim() const { return directions == 9 ? 0 : rim(); }
-  LBM_INLINE constexpr int outer_width() const { return width + 2 * rim(); }
+  /// In 2D every thread has a cell, with an unused one at each end, so that all may step without a test.
+  LBM_INLINE constexpr int outer_width() const { return row_rim() == 0 ? threads() + 2 : width + 2 * rim(); }
+  /// The place of the tile's first cell among those with the rim.
+  LBM_INLINE constexpr int first_cell() const { return row_rim() == 0 ? steps : row_rim() * outer_width() + rim(); }
   LBM_INLINE constexpr int outer_rows() const { return rows + 2 * row_rim(); }
   LBM_INLINE constexpr int end_threads() const {
     const int ends = 2 * rim() * outer_rows();

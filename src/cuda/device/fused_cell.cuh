@@ -45,7 +45,7 @@ LBM_INLINE void reflect(Stored (&in)[Q], const Shared& shared, const Column& col
         if_mirrored<kI>(mirrors, [&](auto from) { in[kI] = read_source(shared, from); });
     });
   }
-  if (kWalls && code != 0) {
+  if (kWalls && (kShunsBranches || code != 0)) {
     const Links cut = column.cut(code);
     unroll<Q, 1>([&](auto i) {
       constexpr int kI = decltype(i)::value, kOpposite = L::opposite(kI);

@@ -78,6 +78,7 @@ LBM_INLINE Seat seat_of(int thread) {
   constexpr int kWidth = plan().width, kRows = plan().rows;
   if (thread < kWidth * kRows) return {thread % kWidth, thread / kWidth, true};
   thread -= kWidth * kRows;
+  if (kRowRim == 0) return {thread < kRim ? thread - kRim : kWidth + thread - kRim, 0, true};
   if (thread < plan().end_threads()) {
     const int end = thread % (2 * kRim), row = thread / (2 * kRim);
     return {end < kRim ? end - kRim : kWidth + end - kRim, row - kRowRim, row < plan().outer_rows()};
@@ -89,7 +90,7 @@ LBM_INLINE Seat seat_of(int thread) {
 
 /// A second copy of the loop, without tests for boundaries, gains a tenth where instructions are the limit: in 2D and
 /// with FP16. Where memory is, it costs a little.
-constexpr bool kHasClearPath = L::D == 2 || sizeof(Stored) == 2;
+constexpr bool kHasClearPath = L::D == 2 ? kWalls || kSlipFaces != 0 : sizeof(Stored) == 2;
 
 /// Unlike __syncthreads, this lets warps reach it in different branches.
 LBM_INLINE void barrier() {
@@ -100,7 +101,7 @@ LBM_INLINE void barrier() {
   }
 }
 
-/// One thread's march. A warp is Clear for one turn if all its threads work on all steps, far from any boundary.
+/// One thread's march. A warp is Clear for one turn if all its threads take all steps, far from any boundary.
 class March {
  public:
   LBM_INLINE March(const Arguments& arguments, const Column& column, Stored* own, int distance, int begin, int end)
@@ -122,7 +123,7 @@ class March {
       codes_[0] = next_code_;
       next_code_ = later_code_;
       if (kHasClearPath && __all_sync(~0U, is_clear(plane))) {
-        turn<true>(plane, true, 0);
+        turn<true>(plane, !kShunsBranches || (stores && distance_ == 0), 0);
       } else {
         turn<false>(plane, stores, padding);
       }
@@ -135,25 +136,28 @@ class March {
   }
 
   LBM_INLINE bool is_clear(int plane) const {
-    CellCode any = next_code_ | distance_ | column_.mirrors(plane + 1) | column_.mirrors(plane - kRim);
+    CellCode any =
+        next_code_ | (kShunsBranches ? 0 : distance_) | column_.mirrors(plane + 1) | column_.mirrors(plane - kRim);
     if constexpr (kWalls) unroll<kSteps>([&](auto s) { any |= codes_[s]; });
+    if (kShunsBranches && distance_ > kRim) any = 0;
     const bool in_box = kWalls || kPeriodicPlanes || plane + 1 < shape().planes;
     return any == 0 && in_box && plane - kRim >= begin_ && plane + 1 < end_ + kRim;
   }
 
   /// Whether Step of this cell is needed: the rim that is still valid shrinks by a cell with each step.
   template <int Step, bool Clear>
-  LBM_INLINE bool works(int plane, CellCode code) const {
+  LBM_INLINE bool is_needed(int plane, CellCode code) const {
     constexpr int kReach = kRim - Step;
     const bool in_box = kWalls ? code != kSolid : kPeriodicPlanes || (plane >= 0 && plane < shape().planes);
-    return Clear || (distance_ <= kReach && (Step == 0 ? plane < end_ + kReach : plane >= begin_ - kReach) && in_box);
+    if constexpr (Clear) return !kShunsBranches || distance_ <= kReach;
+    return distance_ <= kReach && (Step == 0 ? plane < end_ + kReach : plane >= begin_ - kReach) && in_box;
   }
 
   /// Starts to load populations [Begin, End) of the next plane. Waiting for one load waits for all that are under way,
   /// so the cell codes and their place are loaded along with them, one and two planes earlier than needed.
   template <int Begin, int End, bool Clear>
   LBM_INLINE void fetch(int plane) {
-    column_.template pull<Begin, End, Clear>(arriving_, plane, next_code_, works<0, Clear>(plane, next_code_));
+    column_.template pull<Begin, End, Clear>(arriving_, plane, next_code_, is_needed<0, Clear>(plane, next_code_));
     if constexpr (Begin == 0) {
       later_code_ = code(pattern_);
       pattern_ = column_.pattern(plane + 2);
@@ -164,26 +168,26 @@ class March {
   LBM_INLINE void turn(int plane, bool stores, int padding) {
     Real f[Q];
     unroll<Q>([&](auto i) { f[i] = Codec::decode(arriving_[i]); });
-    const bool worked = works<0, Clear>(plane, codes_[0]);
+    const bool worked = kShunsBranches || is_needed<0, Clear>(plane, codes_[0]);
     if (worked) column_.first_step(f, plane, Clear ? 0 : codes_[0]);
     const bool is_fluid = take_step<1, Clear>(f, plane - 1, worked);
     if (kSteps == 2) barrier();  // deeper passes get this ordering from the barrier of another step
 
     // Solid cells are written only to complete a sector.
-    if (Clear || (plane - kRim >= begin_ && stores && (!kWalls || any_in_warp(is_fluid)))) {
-      if ((kWalls || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
+    if (stores && (Clear || (plane - kRim >= begin_ && (!kWalls || any_in_warp(is_fluid))))) {
+      if (!Clear && (kWalls || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
       column_.store(f, plane - kRim, padding);
     }
   }
 
-  /// `f` comes from the step before, on the plane after. Returns whether the last step had a cell to work on.
+  /// `f` comes from the step before, on the plane after. Returns whether the last step had a cell that is needed.
   template <int Step, bool Clear>
   LBM_INLINE bool take_step(Real (&f)[Q], int plane, bool has_output) {
     constexpr Links kEarly = directions(false), kLate = directions(true);
     const Handover<Step - 1> handover{own_, newer_};
     const CellCode code = kWalls && !Clear ? codes_[Step] : 0;
     const unsigned mirrors = Clear ? 0 : column_.mirrors(plane);
-    const bool active = works<Step, Clear>(plane, code);
+    const bool needed = is_needed<Step, Clear>(plane, code), active = kShunsBranches || needed;
 
     // A value that is set on one branch only would hold its register throughout the march.
     Stored out[Q], in[Q] = {};
@@ -210,7 +214,7 @@ class March {
     if (active) column_.collide_at(f, plane, Step);
 
     if constexpr (Step == kRim) {
-      return active;
+      return needed;
     } else {
       return take_step<Step + 1, Clear>(f, plane - 1, active);
     }
@@ -247,14 +251,30 @@ LBM_INLINE int solid_planes(const Column& column, bool in_tile, int first, int s
   return min(solid, count);
 }
 
+/// A block's tile and its share of the planes.
+struct Lot {
+  int column;
+  int band;
+  int layer;
+};
+
+/// Tiles at the faces are the slowest, so they start first and those in the middle last.
+LBM_INLINE Lot lot_of(int block) {
+  constexpr int kColumns = ceil_div(shape().nx, plan().width), kBands = ceil_div(shape().rows, plan().rows);
+  int column = block % kColumns, rest = block / kColumns;
+  if constexpr (!shape().periodic_x && kColumns > 2) {
+    const int per_column = gridDim.x / kColumns, inner = block - 2 * per_column;
+    column = inner >= 0 ? 1 + inner % (kColumns - 2) : block < per_column ? kColumns - 1 : 0;
+    rest = inner >= 0 ? inner / (kColumns - 2) : block % per_column;
+  }
+  return {column, (rest + kBands / 2) % kBands, rest / kBands};
+}
+
 extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __grid_constant__ Arguments arguments) {
   extern __shared__ Stored shared[];
-  constexpr int kColumns = (shape().nx + plan().width - 1) / plan().width;
-  constexpr int kBands = (shape().rows + plan().rows - 1) / plan().rows;
-  // Tiles at the faces are the slowest, so the last to start are those in the middle.
-  const int band = (blockIdx.x / kColumns + kBands / 2) % kBands;
-  const int x0 = blockIdx.x % kColumns * plan().width, row0 = band * plan().rows;
-  int begin = arguments.begin + blockIdx.x / (kColumns * kBands) * arguments.chunk;
+  const Lot lot = lot_of(blockIdx.x);
+  const int x0 = lot.column * plan().width, row0 = lot.band * plan().rows;
+  int begin = arguments.begin + lot.layer * arguments.chunk;
   int end = min(begin + arguments.chunk, arguments.end);
 
   const Seat seat = seat_of(threadIdx.x);
@@ -273,7 +293,8 @@ extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __
     if (begin == end) return wait_for_earlier_pass();
   }
 
-  March(arguments, column, shared + (seat.row + kRowRim) * plan().outer_width() + seat.x + kRim, distance, begin, end)
+  March(arguments, column, shared + plan().first_cell() + seat.row * plan().outer_width() + seat.x, distance, begin,
+        end)
       .run(stores, kWrittenWidth == shape().nx ? 0 : x - grid_x);
 }
 
