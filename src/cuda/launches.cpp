@@ -61,7 +61,7 @@ double patch_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch
   const double blocks = waves(setup.shape, launch, launch.chunk, planes, gpu.multiprocessors);
   const double working = plan.outer_width() * (launch.chunk + plan.steps - 1);
   const double latency = std::ceil(blocks / launch.blocks) * (200.0 * launch.steps + 1000);
-  return (blocks * (working * launch.steps + plan.cells()) + latency + kLaunchCost) / launch.steps;
+  return (blocks * (working * launch.steps + 5 * plan.cells()) + latency + kLaunchCost) / launch.steps;
 }
 
 double march_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch, int planes) {
@@ -74,11 +74,12 @@ double march_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch
   }
   // Loads in flight need first-level cache, which is what shared memory leaves.
   const int shared = launch.blocks * (launch_shape(setup, launch, 1).shared_bytes + kReservedShared);
-  const double trip = plan.row_rim() == 0 ? 6 : shared > gpu.shared_per_multiprocessor - (32 << 10) ? 5.8 : 4.5;
   const bool is_cached = setup.shape.cells * plan.directions * storage_bytes(setup.problem.precision) <
                          static_cast<std::int64_t>(2 * gpu.cache_bytes);
-  const double memory = (is_cached ? 3 : trip) * launch.width * launch.rows * storage_bytes(setup.problem.precision) /
-                        setup.problem.real_bytes();
+  const bool is_crowded = shared > gpu.shared_per_multiprocessor - (32 << 10);
+  const double trip = plan.row_rim() == 0 ? (is_cached ? 6 : 9) : is_cached ? 3 : is_crowded ? 5.8 : 4.5;
+  const double memory =
+      trip * launch.width * launch.rows * storage_bytes(setup.problem.precision) / setup.problem.real_bytes();
   // The waits for the next plane and at each barrier, which other blocks hide.
   const double latency = (400 + 64.0 * launch.steps) * 19 / setup.problem.directions();
   const int resident = launch.blocks * gpu.multiprocessors;
