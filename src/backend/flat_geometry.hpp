@@ -25,6 +25,9 @@ struct FlatGeometry {
   std::vector<WallSegment> segments;  ///< of the slab's own planes, in order
   double solid_share = 0;             ///< of the cells in the distinct planes
 
+  const CellCode* codes_of(const Shape& shape, int row, int plane) const {
+    return &codes[(std::size_t{plane_table[plane - first_plane]} * shape.rows + row) * shape.pitch];
+  }
   std::size_t bytes() const {
     return sizeof(unsigned) * (plane_table.size() + codes.size()) + records.size() +
            sizeof(WallCell) * wall_cells.size() + sizeof(WallSegment) * segments.size();

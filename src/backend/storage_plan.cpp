@@ -27,7 +27,7 @@ StoragePlan plan_storage(const StorageNeed& need, double budget) {
   const double plane_slots = static_cast<double>(pitch_of(need.grid)) * rows;
   const double plane_bytes = plane_slots * need.population_bytes;
   const double geometry = (planes * need.geometry_bytes + kUsualCodePlanes * sizeof(CellCode)) * plane_slots;
-  const double fixed = geometry + static_cast<double>(kPage + kRowAlignment) * need.population_bytes +
+  const double fixed = geometry + static_cast<double>(2 * kPage + kRowAlignment) * need.population_bytes +
                        planes * rows * static_cast<double>(need.grid.cells[0]) * need.mean_bytes;
   const auto sized = [&](int steps, std::int64_t ghosts, std::int64_t spare) {
     StoragePlan plan{steps, need.planes, ghosts, spare, 0};
@@ -60,8 +60,9 @@ Shape shape_of(const Grid& grid, const StoragePlan& plan) {
   shape.pitch = static_cast<int>(pitch_of(grid));
   shape.periodic_x = grid.periodic[0];
   shape.periodic_rows = grid.dimensions == 3 && grid.periodic[1];
-  // An odd number of lines between the arrays of SoA, so that they fall into different cache sets.
-  shape.cells = (plan.slots() * shape.plane_slots() + kPage - 1) / kPage * kPage + kRowAlignment;
+  // An odd number of pages, and a little more, between the arrays of SoA, so that they fall into different sets of each
+  // cache. Otherwise a grid of 2^n cells runs at half the speed on a Xeon.
+  shape.cells = ((plan.slots() * shape.plane_slots() + kPage - 1) / kPage | 1) * kPage + kRowAlignment;
   return shape;
 }
 

@@ -1,4 +1,4 @@
-add_library(lbm_cpu STATIC cpu_engine.cpp host_memory.cpp march.cpp processor.cpp system_files.cpp tiling.cpp)
+add_library(lbm_cpu STATIC cpu_engine.cpp crew.cpp host_memory.cpp march.cpp processor.cpp system_files.cpp tiling.cpp)
 target_link_libraries(lbm_cpu PUBLIC OpenMP::OpenMP_CXX PRIVATE fmt::fmt)
 
 # One copy of the vector code per instruction set, each at its native width.
@@ -7,11 +7,13 @@ function(lbm_add_instruction_set name)
   target_compile_definitions(lbm_cpu_${name} PRIVATE LBM_INSTRUCTION_SET=k${name})
   # GCC 12 warns about its own AVX-512 headers (GCC bug 105593).
   target_compile_options(lbm_cpu_${name} PRIVATE ${ARGN} $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  # Lets the compiler compute the collision's constants once per row. It changes no value.
+  target_compile_options(lbm_cpu_${name} PRIVATE -fno-trapping-math)
   target_sources(lbm_cpu PRIVATE $<TARGET_OBJECTS:lbm_cpu_${name}>)
 endfunction()
 
 lbm_add_instruction_set(Baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  lbm_add_instruction_set(Avx2 -mavx2 -mfma -mf16c)
-  lbm_add_instruction_set(Avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
+  lbm_add_instruction_set(Avx2 -mavx2 -mfma -mf16c -mprfchw)
+  lbm_add_instruction_set(Avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c -mprfchw)
 endif()

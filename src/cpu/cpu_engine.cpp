@@ -7,9 +7,8 @@
 #include <atomic>
 #include <cstring>
 
-#include "cpu/march.hpp"
+#include "cpu/crew.hpp"
 #include "cpu/threads.hpp"
-#include "cpu/tiling.hpp"
 
 namespace lbm::cpu {
 namespace {
@@ -62,51 +61,23 @@ class CpuEngine final : public Engine {
   }
 
   int tune(const Pass& trial, bool or_fewer) override {
-    tiling_ = choose_tiling(setup_, static_cast<int>(trial.planes.size()), context_.kernels.lanes,
-                            or_fewer ? 1 : trial.steps, trial.steps);
-    marches_.clear();
-    for (int thread = 0; thread < setup_.threads; ++thread) {
-      marches_.push_back(std::make_unique<March<Stored>>(context_, tiling_.tile, tiling_.steps));
-    }
-    return tiling_.steps;
+    crew_.tune(trial, or_fewer);
+    return crew_.tiling().steps;
   }
 
   Execution execution() const override {
     Execution execution;
     execution.device = device_name();
     execution.threads = setup_.threads;
-    execution.tile = fmt::format("{}x{}x{}", tiling_.tile.width, tiling_.tile.rows, tiling_.tile.planes);
+    const Tile& tile = crew_.tiling().tile;
+    execution.tile = fmt::format("{}x{}x{}", tile.width, tile.rows, tile.planes);
     execution.bytes = populations_.bytes() + static_cast<std::int64_t>(setup_.geometry.bytes() + means_.size());
     execution.cache_bytes = processor().last_cache_bytes;
     return execution;
   }
 
-  void start_pass(const Pass& pass) override {
-    constexpr std::size_t kMostQueued = 512;
-    if (queued_.size() == kMostQueued) wait();
-    queued_.push_back(pass);
-  }
-
-  void wait() override {
-    if (queued_.empty()) return;
-    YieldingBarrier barrier;
-    std::atomic<int> taken[2] = {0, 0};  // tiles of even and odd passes
-#pragma omp parallel num_threads(setup_.threads)
-    {
-      [[maybe_unused]] const SubnormalsFlushed flushed;
-      const int thread = omp_get_thread_num(), team = omp_get_num_threads();
-      for (std::size_t k = 0; k < queued_.size(); ++k) {
-        const Tiles tiles(shape(), queued_[k].planes, tiling_.tile);
-        // A thread starts on the same tile in every pass, which a small grid leaves in its cache.
-        for (int tile = thread; tile<tiles.count(); tile = tiles.count()> team ? team + taken[k % 2]++ : team) {
-          marches_[thread]->run(queued_[k], tiles[tile]);
-        }
-        barrier.wait(team);
-        if (thread == 0 && tiles.count() > team) taken[k % 2] = 0;
-      }
-    }
-    queued_.clear();
-  }
+  void start_pass(const Pass& pass) override { crew_.enqueue(pass); }
+  void wait() override { crew_.run_queued(); }
 
   void start_copy(const Planes& from, std::int64_t first_target_plane) override {
     wait();
@@ -280,11 +251,7 @@ class CpuEngine final : public Engine {
  private:
   const Shape& shape() const { return setup_.shape; }
   int directions() const { return setup_.problem.directions(); }
-  const CellCode* codes_of(int row, int plane) const {
-    const FlatGeometry& geometry = setup_.geometry;
-    const std::size_t codes = geometry.plane_table[plane - geometry.first_plane];
-    return &geometry.codes[(codes * shape().rows + row) * shape().pitch];
-  }
+  const CellCode* codes_of(int row, int plane) const { return setup_.geometry.codes_of(shape(), row, plane); }
   Real* means_of(std::int64_t plane) const {
     return static_cast<Real*>(means_.data()) + (plane - setup_.owned.begin) * kMeanArrays * shape().plane_cells();
   }
@@ -339,10 +306,8 @@ class CpuEngine final : public Engine {
   Populations<Stored> populations_;
   MarchContext<Stored> context_;
   HostBuffer means_;
-  Tiling tiling_;
-  std::vector<Pass> queued_;
+  Crew<Stored> crew_{context_};
   std::vector<Worker> workers_;
-  std::vector<std::unique_ptr<March<Stored>>> marches_;
 };
 
 }  // namespace

@@ -44,12 +44,6 @@ March<Stored>::March(const MarchContext<Stored>& context, const Tile& largest, i
     }
     scratch_offsets_[i] = i * scratch_.reals.stride();
   }
-  job_.records = context.setup.geometry.records.data();
-  job_.patches_mirror = !shape_.periodic_x;
-  job_.prefetch_bytes_per_cell = sizeof(Stored);
-  job_.prefetch_jump = in_place_ ? context.populations.jump() : 0;
-  job_.features = &context.setup.problem.features;
-  job_.parameters = &context.parameters;
 }
 
 template <class Stored>
@@ -90,11 +84,60 @@ void March<Stored>::prepare(const Pass& pass, const TileBox& tile) {
                                                              : memory_offsets_[0][i];
     prefetch_offsets_[i] = offset * static_cast<std::int64_t>(sizeof(Stored));
   }
+
+  for (int stage = 1; stage <= pass.steps; ++stage) {
+    tasks_[stage].clear();
+    for (const Segment& segment : stage == pass.steps ? std::span<const Segment>(&last_segment_, 1) : segments_) {
+      tasks_[stage].push_back(task_for(stage, segment));
+    }
+  }
+}
+
+template <class Stored>
+typename March<Stored>::Task March<Stored>::task_for(int stage, const Segment& segment) const {
+  const Populations<Stored>& populations = context_.populations;
+  const Features& features = context_.setup.problem.features;
+  const bool is_last = stage == pass_->steps;
+  RowJob<Real> job{};
+  job.records = context_.setup.geometry.records.data();
+  job.features = &features;
+  job.parameters = &context_.parameters;
+  job.drive = &drives_[stage - 1];
+  job.count = segment.count;
+  job.position[0] = segment.x;
+  job.rows = 1;
+  job.pitch = shape_.pitch;
+  job.row_stride = populations.distance_of(shape_.pitch);
+  job.rounds_to_half = Populations<Stored>::kConverts && !is_last;
+  job.bypasses_cache = is_last && in_place_ && context_.beyond_cache;
+  job.claims_output = is_last && in_place_ && !context_.beyond_cache && context_.setup.threads > 1;
+
+  const int end = segment.x + segment.count;
+  job.ends_slip[0] = segment.x == 0 && (features.slip_faces & 1) != 0;
+  job.ends_slip[1] = end == shape_.nx && (features.slip_faces & 2) != 0;
+  // The queues hold the rim of a narrow tile side by side with it.
+  const bool from_memory = stage == first_stage_,
+             wraps = shape_.periodic_x && (from_memory || tile_.x.size() == shape_.nx);
+  const auto distance_to = [&](int x) -> std::int64_t {
+    if (wraps) x = wrapped(x, shape_.nx);
+    return from_memory ? populations.distance_of(x) - populations.distance_of(segment.x) : x - segment.x;
+  };
+  job.neighbours[0] = distance_to(segment.x - 1);
+  job.neighbours[1] = distance_to(end);
+
+  // Each stage fetches its share of the next row, so that memory works all the while the core does.
+  const int directions = context_.stencil.directions, first = directions * (stage - 1) / pass_->steps;
+  const bool is_rim = 2 * segment.count <= tile_.x.size();
+  job.prefetch_offsets = &prefetch_offsets_[first];
+  job.prefetch_jump = in_place_ ? populations.jump() : 0;
+  job.prefetch_bytes_per_cell = sizeof(Stored);
+  return {segment, job, is_rim ? 0 : directions * stage / pass_->steps - first};
 }
 
 template <class Stored>
 void March<Stored>::run(const Pass& pass, const TileBox& tile) {
   prepare(pass, tile);
+  if (pass.steps == first_stage_) return step_in_memory();
   const Grid& grid = context_.setup.problem.grid;
 
   struct Stage {
@@ -117,7 +160,7 @@ void March<Stored>::run(const Pass& pass, const TileBox& tile) {
   };
 
   while (stages[pass.steps].plane < tile.planes.end) {
-    if (pass.steps > first_stage_) queues_.turn();
+    queues_.turn();
     if (prefetches_) {
       Stage coming = stages[first_stage_];
       next(coming);
@@ -134,6 +177,23 @@ void March<Stored>::run(const Pass& pass, const TileBox& tile) {
   }
 }
 
+/// One step needs no queues, so the rows that touch no face go in one call. On short rows that is a fifth faster.
+template <class Stored>
+void March<Stored>::step_in_memory() {
+  prefetch_ = nullptr;
+  int& rows = tasks_[1].front().job.rows;
+  for (int plane = tile_.planes.begin; plane < tile_.planes.end; ++plane) {
+    for (int row = rows_.begin; row < rows_.end; row += rows) {
+      rows = row == 0 ? 1 : std::max(1, std::min(rows_.end, shape_.rows - 1) - row);
+      if (context_.beyond_cache) {
+        const bool ends_plane = row + 1 == rows_.end;
+        aim_prefetch(ends_plane ? rows_.begin : row + 1, std::min(plane + (ends_plane ? 1 : 0), tile_.planes.end - 1));
+      }
+      step_row(1, row, plane);
+    }
+  }
+}
+
 template <class Stored>
 void March<Stored>::aim_prefetch(int row, int plane) {
   const Populations<Stored>& populations = context_.populations;
@@ -146,7 +206,7 @@ template <class Stored>
 void March<Stored>::load_row(int row, int plane) {
   const Stencil& stencil = context_.stencil;
   for (const Segment& segment : segments_) {
-    Groups<Real>& out = job_.out;
+    Groups<Real> out{};
     queues_.aim_output(0, segment.place, out);
     Rows<Real> rows{};
     for (int i = 0; i < stencil.directions; ++i)
@@ -164,91 +224,57 @@ LBM_INLINE void March<Stored>::step_row(int stage, int row, int plane) {
     mirrors = row_rim_ == 1 ? (shape_.faces_at<D3Q19>(0, row, plane) & features.slip_faces) >> 2
                             : shape_.faces_at<D2Q9>(0, row, plane) & features.slip_faces & 12U;
   }
-  const bool is_last = stage == pass_->steps;
-  job_.drive = &drives_[stage - 1];
-  job_.position[1] = row_rim_ == 1 ? row : plane;
-  job_.position[2] = plane;
-  job_.rounds_to_half = Populations<Stored>::kConverts && !is_last;
-  for (const Segment& segment : is_last ? std::span<const Segment>(&last_segment_, 1) : segments_) {
-    step_segment(stage, segment, row, plane, mirrors);
-  }
+  for (Task& task : tasks_[stage]) step_segment(stage, task, row, plane, mirrors);
 }
 
 template <class Stored>
-LBM_INLINE void March<Stored>::step_segment(int stage, const Segment& segment, int row, int plane, unsigned mirrors) {
-  const FlatGeometry& geometry = context_.setup.geometry;
-  job_.count = segment.count;
-  job_.position[0] = segment.x;
+LBM_INLINE void March<Stored>::step_segment(int stage, Task& task, int row, int plane, unsigned mirrors) {
+  RowJob<Real>& job = task.job;
   if (context_.setup.problem.features.walls) {
-    const std::size_t codes = geometry.plane_table[plane - geometry.first_plane];
-    job_.codes = &geometry.codes[(codes * shape_.rows + row_in_grid(row)) * shape_.pitch + segment.x];
-    if (std::all_of(job_.codes, job_.codes + segment.count, [](CellCode code) { return code == kSolid; })) return;
+    job.codes = context_.setup.geometry.codes_of(shape_, row_in_grid(row), plane) + task.segment.x;
+    const auto is_solid = [](CellCode code) { return code == kSolid; };
+    if (job.rows == 1 && std::all_of(job.codes, job.codes + job.count, is_solid)) return;
   }
-  const bool from_memory = stage == first_stage_;
-  from_memory ? read_memory(segment.x, row, plane, mirrors)
-              : queues_.aim_input(stage - first_stage_ - 1, segment.place, mirrors, job_);
-  patch_ends(segment, from_memory);
-  if (prefetches_) share_prefetch(stage, segment);
-  if (stage == pass_->steps) return write_memory(segment, row, plane);
-
-  job_.bypasses_cache = false;
-  queues_.aim_output(stage - first_stage_, segment.place, job_.out);
-  context_.kernels.step(job_);
+  job.position[1] = row_rim_ == 1 ? row : plane;
+  job.position[2] = plane;
+  job.prefetch = prefetch_;
+  job.prefetches = prefetch_ == nullptr ? 0 : task.prefetches;
+  stage == first_stage_ ? read_memory(job, row, plane, mirrors)
+                        : queues_.aim_input(stage - first_stage_ - 1, task.segment.place, mirrors, job);
+  if (stage == pass_->steps) return write_memory(job, row, plane);
+  queues_.aim_output(stage - first_stage_, task.segment.place, job.out);
+  context_.kernels.step(job);
 }
 
 template <class Stored>
-LBM_INLINE void March<Stored>::patch_ends(const Segment& segment, bool from_memory) {
-  const unsigned slip_faces = context_.setup.problem.features.slip_faces;
-  // The queues hold the rim of a narrow tile side by side with it.
-  const bool wraps = shape_.periodic_x && (from_memory || tile_.x.size() == shape_.nx);
-  job_.patches[0] = segment.x == 0 && (wraps || (slip_faces & 1) != 0);
-  job_.patches[1] = segment.x + segment.count == shape_.nx && (wraps || (slip_faces & 2) != 0);
-  const auto distance_of = [&](int x) { return from_memory ? context_.populations.distance_of(x) : x; };
-  job_.patch_sources[wraps ? 1 : 0] = -distance_of(segment.x);
-  job_.patch_sources[wraps ? 0 : 1] = distance_of(shape_.nx - 1) - distance_of(segment.x);
-}
-
-/// Each stage fetches its share of the next row, so that memory works all the while the core does.
-template <class Stored>
-LBM_INLINE void March<Stored>::share_prefetch(int stage, const Segment& segment) {
-  const int directions = context_.stencil.directions, first = directions * (stage - 1) / pass_->steps;
-  const bool is_rim = 2 * segment.count <= tile_.x.size();
-  job_.prefetch = prefetch_;
-  job_.prefetch_offsets = &prefetch_offsets_[first];
-  job_.prefetches = prefetch_ == nullptr || is_rim ? 0 : directions * stage / pass_->steps - first;
-}
-
-template <class Stored>
-LBM_INLINE void March<Stored>::read_memory(int x, int row, int plane, unsigned mirrors) {
+LBM_INLINE void March<Stored>::read_memory(RowJob<Real>& job, int row, int plane, unsigned mirrors) {
   const Populations<Stored>& populations = context_.populations;
-  const Real* const data = reinterpret_cast<const Real*>(populations.data()) + populations.distance_of(x);
-  const std::int64_t pitch = populations.distance_of(shape_.pitch);
+  const Real* const data = reinterpret_cast<const Real*>(populations.data()) + populations.distance_of(job.position[0]);
+  const std::int64_t pitch = job.row_stride;
   std::int64_t rows[3];
   unroll<3>([&](auto k) LBM_LAMBDA { rows[k] = pitch * row_in_grid(is_mirrored(k - 1, mirrors) ? row : row + 1 - k); });
   unroll<3>([&](auto k) LBM_LAMBDA {
     const Real* const start =
         data + pitch * shape_.rows * pass_->source.slot(is_mirrored(k - 1, mirrors >> 2) ? plane : plane + 1 - k);
-    unroll<3>([&](auto across) LBM_LAMBDA { job_.upstream.start[k][across] = start + rows[across]; });
+    unroll<3>([&](auto across) LBM_LAMBDA { job.upstream.start[k][across] = start + rows[across]; });
   });
-  job_.upstream.offsets = memory_offsets_[mirrors].data();
-  job_.upstream.jump = populations.jump();
-  if (job_.codes != nullptr)
-    aim_all(job_.own, job_.upstream.start[1][1], memory_offsets_[0].data(), populations.jump());
+  job.upstream.offsets = memory_offsets_[mirrors].data();
+  job.upstream.jump = populations.jump();
+  if (job.codes != nullptr) aim_all(job.own, job.upstream.start[1][1], memory_offsets_[0].data(), populations.jump());
 }
 
 template <class Stored>
-LBM_INLINE void March<Stored>::write_memory(const Segment& segment, int row, int plane) {
+LBM_INLINE void March<Stored>::write_memory(RowJob<Real>& job, int row, int plane) {
   Populations<Stored>& populations = context_.populations;
-  const std::int64_t cell = populations.cell_at(pass_->target, segment.x, row, plane);
-  job_.bypasses_cache = in_place_ && context_.beyond_cache;
+  const std::int64_t cell = populations.cell_at(pass_->target, job.position[0], row, plane);
   if (in_place_) {
-    aim_all(job_.out, reinterpret_cast<Real*>(populations.data()) + populations.distance_of(cell),
+    aim_all(job.out, reinterpret_cast<Real*>(populations.data()) + populations.distance_of(cell),
             memory_offsets_[0].data(), populations.jump());
-    return context_.kernels.step(job_);
+    return context_.kernels.step(job);
   }
-  aim_all(job_.out, scratch_.reals.row(0), scratch_offsets_.data(), 0);
-  context_.kernels.step(job_);
-  populations.write(cell, segment.count, scratch_, context_.beyond_cache);
+  aim_all(job.out, scratch_.reals.row(0), scratch_offsets_.data(), 0);
+  context_.kernels.step(job);
+  populations.write(cell, job.count, scratch_, context_.beyond_cache);
 }
 
 template class March<Half>;

@@ -67,15 +67,22 @@ class alignas(128) March {  // so that two threads never write to one pair of ca
     int place;  ///< in the queues' rows
   };
 
+  /// One stage's work on one segment, row after row. Only the job's rows change.
+  struct Task {
+    Segment segment;
+    RowJob<Real> job;
+    int prefetches;  ///< while there is a next row
+  };
+
   void prepare(const Pass& pass, const TileBox& tile);
+  Task task_for(int stage, const Segment& segment) const;
+  void step_in_memory();
   void aim_prefetch(int row, int plane);
   void load_row(int row, int plane);
   void step_row(int stage, int row, int plane);
-  void step_segment(int stage, const Segment& segment, int row, int plane, unsigned mirrors);
-  void share_prefetch(int stage, const Segment& segment);
-  void patch_ends(const Segment& segment, bool from_memory);
-  void read_memory(int x, int row, int plane, unsigned mirrors);
-  void write_memory(const Segment& segment, int row, int plane);
+  void step_segment(int stage, Task& task, int row, int plane, unsigned mirrors);
+  void read_memory(RowJob<Real>& job, int row, int plane, unsigned mirrors);
+  void write_memory(RowJob<Real>& job, int row, int plane);
   int row_in_grid(int row) const { return rows_in_grid_[row - rows_.begin + 1]; }
 
   const MarchContext<Stored>& context_;
@@ -99,7 +106,7 @@ class alignas(128) March {  // so that two threads never write to one pair of ca
   std::array<Drive<Real>, kMaxFusedSteps> drives_{};
   Offsets prefetch_offsets_{};
   const char* prefetch_ = nullptr;
-  RowJob<Real> job_{};
+  std::array<std::vector<Task>, kMaxFusedSteps + 1> tasks_;  ///< by stage
 };
 
 }  // namespace lbm::cpu

@@ -124,6 +124,40 @@ struct Pack {
   }
 };
 
+/// Loads cells that move by Cx along their row. One lane takes a value that enters from elsewhere.
+template <class Real, int Cx>
+class Shift {
+ public:
+  using V = Pack<Real>;
+
+#ifdef __AVX512F__
+  // Each vector is a whole cache line, so an unaligned load would take two; that costs a quarter of the speed.
+  LBM_INLINE explicit Shift(int entry_lane) {
+    const auto lanes = __builtin_convertvector(V::counting().lanes, typename V::Mask);
+    sources_ = lanes == entry_lane ? V::kLanes : lanes - Cx;
+  }
+  LBM_INLINE V load(const Real* cells, Real entering) const {
+    const auto sources = reinterpret_cast<__m512i>(sources_);
+    if constexpr (V::kSingle) {
+      return typename V::Native(_mm512_permutex2var_ps(V::load(cells).lanes, sources, V(entering).lanes));
+    } else {
+      return typename V::Native(_mm512_permutex2var_pd(V::load(cells).lanes, sources, V(entering).lanes));
+    }
+  }
+
+ private:
+  typename V::Mask sources_;
+#else
+  LBM_INLINE explicit Shift(int entry_lane) : enters_(V::counting().lanes == static_cast<Real>(entry_lane)) {}
+  LBM_INLINE V load(const Real* cells, Real entering) const {
+    return enters_ ? V(entering).lanes : V::load(cells - Cx).lanes;
+  }
+
+ private:
+  typename V::Mask enters_;
+#endif
+};
+
 /// A vector's worth of FP16 values.
 struct HalfPack {
   using Bits = VectorOf<unsigned short, Pack<float>::kLanes>;

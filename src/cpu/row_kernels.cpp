@@ -15,77 +15,61 @@
 namespace lbm::cpu {
 namespace {
 
+/// Elements by which lines are asked for ahead of their use. The hardware follows 9 streams by itself, but not 19.
+template <class Real>
+constexpr int kAhead = 192 / sizeof(Real);
+
 /// Of the cell `x` within a run that starts at the grid's cell `first_x`.
 LBM_INLINE std::int64_t offset_of(unsigned first_x, unsigned x, std::int64_t jump) {
   return x + (first_x % kRowAlignment + x) / kRowAlignment * jump;
 }
 
-/// The vector at `x` within a job's run.
+template <class L, int I, class T>
+LBM_INLINE T* start_of(const Groups<T>& groups) {
+  return groups.start[along<L>(I) + 1][across<L>(I) + 1] + groups.offsets[I];
+}
+
 template <class L, class T>
-class Place {
- public:
-  LBM_INLINE Place(const Groups<T>& groups, int first_x, int x) : offsets_(groups.offsets) {
-    const std::int64_t at = offset_of(first_x, x, groups.jump);
-    unroll<9>([&](auto k) LBM_LAMBDA { starts_[k] = groups.start[k / 3][k % 3] + at; });
-  }
+struct Starts {
+  T* of[L::Q];
 
-  /// Direction Other stands in for I, with which it shares its group.
-  template <int I, int Other = I>
-  LBM_INLINE T* of() const {
-    constexpr int kGroup = 3 * (along<L>(I) + 1) + across<L>(I) + 1;
-    return starts_[kGroup] + offsets_[Other];
+  LBM_INLINE explicit Starts(const Groups<T>& groups) {
+    unroll<L::Q>([&](auto i) LBM_LAMBDA { of[i] = start_of<L, decltype(i)::value>(groups); });
   }
-
- private:
-  T* starts_[9];
-  const std::int64_t* offsets_;
 };
 
 /// Calls visit(Index<i>) for the directions with c_x = Cx.
 template <class L, int Cx, class Visit>
 LBM_INLINE void for_directions(Visit&& visit) {
-  unroll<L::Q, 1>([&](auto i) LBM_LAMBDA {
+  unroll<L::Q>([&](auto i) LBM_LAMBDA {
     if constexpr (L::c(decltype(i)::value, 0) == Cx) visit(i);
   });
 }
 
-/// What enters the run at its patched ends, read before any of it is overwritten.
-template <class L, class Real>
-LBM_INLINE void read_ends(const RowJob<Real>& job, Real (&ends)[L::Q]) {
-  const Place<L, const Real> start(job.upstream, 0, 0);
-  unroll<2>([&](auto end) LBM_LAMBDA {
-    if (!job.patches[end]) return;
-    for_directions<L, 1 - 2 * decltype(end)::value>([&](auto i) LBM_LAMBDA {
-      constexpr int kI = decltype(i)::value, kMirrored = upstream_of<L>(kI, 1).direction;
-      ends[kI] =
-          (job.patches_mirror ? start.template of<kI, kMirrored>() : start.template of<kI>())[job.patch_sources[end]];
-    });
-  });
+/// The vector at `first` in the upstream rows. The cell before it is at `before`; after(i) follows `last_lane`.
+template <class L, class Real, class After>
+LBM_INLINE void pull(const Starts<L, const Real>& rows, std::int64_t before, std::int64_t first, int last_lane,
+                     const After& after, Pack<Real> (&f)[L::Q]) {
+  using V = Pack<Real>;
+  const Shift<Real, 1> up(0);
+  const Shift<Real, -1> down(last_lane);
+  for_directions<L, 0>([&](auto i) LBM_LAMBDA { f[i] = V::load(rows.of[i] + first); });
+  for_directions<L, 1>([&](auto i) LBM_LAMBDA { f[i] = up.load(rows.of[i] + first, rows.of[i][before]); });
+  for_directions<L, -1>([&](auto i) LBM_LAMBDA { f[i] = down.load(rows.of[i] + first, after(i)); });
+  if constexpr (L::D == 3) {
+    unroll<L::Q>([&](auto i) LBM_LAMBDA { __builtin_prefetch(rows.of[i] + first + kAhead<Real>); });
+  }
 }
 
-template <class L, class Real>
-LBM_INLINE void pull(const RowJob<Real>& job, const Real* ends, int x, Pack<Real> (&f)[L::Q]) {
+/// Replaces what enters the cell in `lane` through a slip face across x, moving by Cx.
+template <int Cx, class L, class Real>
+LBM_INLINE void mirror(const Starts<L, const Real>& rows, std::int64_t first, int lane, Pack<Real> (&f)[L::Q]) {
   using V = Pack<Real>;
-  const Place<L, const Real> upstream(job.upstream, job.position[0], x);
-  unroll<L::Q>([&](auto i) LBM_LAMBDA {
-    constexpr int kI = decltype(i)::value, kCx = L::c(kI, 0);
-    f[kI] = V::load(upstream.template of<kI>() - kCx);
+  const auto in_lane = V::counting().lanes == static_cast<Real>(lane);
+  for_directions<L, Cx>([&](auto i) LBM_LAMBDA {
+    constexpr int kMirrored = upstream_of<L>(decltype(i)::value, 1).direction;
+    f[i] = in_lane ? V::load(rows.of[kMirrored] + first).lanes : f[i].lanes;
   });
-  const auto patch = [&](auto cx, int lane, const auto& value) LBM_LAMBDA {
-    const auto in_lane = V::counting().lanes == static_cast<Real>(lane);
-    for_directions<L, decltype(cx)::value>([&](auto i) LBM_LAMBDA { f[i] = in_lane ? V(value(i)).lanes : f[i].lanes; });
-  };
-  if (const std::int64_t jump = job.upstream.jump; jump != 0) {
-    const int in_block = (job.position[0] + x) & (kRowAlignment - 1);
-    const auto at = [&](std::int64_t distance) LBM_LAMBDA {
-      return [&upstream, distance](auto i) LBM_LAMBDA { return upstream.template of<decltype(i)::value>()[distance]; };
-    };
-    if (in_block == 0) patch(Index<1>{}, 0, at(-1 - jump));
-    if (in_block + V::kLanes == kRowAlignment) patch(Index<-1>{}, V::kLanes - 1, at(V::kLanes + jump));
-  }
-  const auto entering = [&](auto i) LBM_LAMBDA { return ends[i]; };
-  if (x == 0 && job.patches[0]) patch(Index<1>{}, 0, entering);
-  if (x + V::kLanes >= job.count && job.patches[1]) patch(Index<-1>{}, job.count - 1 - x, entering);
 }
 
 /// One cell's populations within an array of vectors.
@@ -95,91 +79,131 @@ struct Lane {
   LBM_INLINE Real& operator[](int i) const { return first[static_cast<std::ptrdiff_t>(i) * Pack<Real>::kLanes]; }
 };
 
-/// Streaming for a vector with walls. It is kept out of line: all collisions share it, and it is seldom needed.
+/// For the cells in `lanes`. It is kept out of line: all collisions share it, and it is seldom needed.
 template <class L, class Real>
-[[gnu::noinline]] void pull_at_walls(const RowJob<Real>& job, const Real* ends, int x, Real* arrived) {
-  using V = Pack<Real>;
-  using Record = LinkRecord<Real, L::Q>;
-  const auto record_in = [&](int lane) LBM_LAMBDA -> const Record& {
-    return *record_of(job.codes[x + lane], static_cast<const Record*>(job.records));
-  };
-  typename V::Mask cut = V::load_codes(job.codes + x);
-  const unsigned recorded = V::lanes_in(cut < 0);
-  for (unsigned rest = recorded; rest != 0;) {
-    const int lane = __builtin_ctz(rest);
-    const auto alike = V::load_codes(job.codes + x) == static_cast<int>(job.codes[x + lane]);
-    cut = alike ? static_cast<int>(record_in(lane).cut) : cut;
-    rest &= ~V::lanes_in(alike);
-  }
-
-  V f[L::Q];
-  pull<L>(job, ends, x, f);
-  const Place<L, const Real> own_place(job.own, job.position[0], x);
-  unroll<L::Q>([&](auto i) LBM_LAMBDA {
-    constexpr int kI = decltype(i)::value;
-    const auto bounces = cut & (1 << kI);
-    if (kI != 0 && V::lanes_in(bounces) != 0) {
-      f[kI] = bounces != 0 ? V::load(own_place.template of<L::opposite(kI)>()).lanes : f[kI].lanes;
-    }
-    f[kI].store(arrived + kI * V::kLanes);
-  });
-
-  for (unsigned rest = recorded; rest != 0; rest &= rest - 1) {
-    const int lane = __builtin_ctz(rest);
-    const auto own = [&](auto i) LBM_LAMBDA { return own_place.template of<decltype(i)::value>()[lane]; };
+[[gnu::noinline]] void apply_records(const RowJob<Real>& job, const CellCode* codes, unsigned lanes, std::int64_t first,
+                                     Real* arrived) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = __builtin_ctz(lanes);
+    const auto own = [&](auto i) LBM_LAMBDA { return start_of<L, decltype(i)::value>(job.own)[first + lane]; };
     const Lane<Real> cell{arrived + lane};
-    apply_record<L>(cell, record_in(lane), own, *job.features, *job.drive);
+    const auto* records = static_cast<const LinkRecord<Real, L::Q>*>(job.records);
+    apply_record<L>(cell, *record_of(codes[lane], records), own, *job.features, *job.drive);
   }
 }
 
+/// Replaces what arrives along cut links.
 template <class L, class Real>
-LBM_INLINE void put(const RowJob<Real>& job, int x, Pack<Real> (&f)[L::Q]) {
-  const Place<L, Real> out(job.out, job.position[0], x);
-  const auto target = [&](auto i) LBM_LAMBDA { return out.template of<decltype(i)::value>(); };
-  if constexpr (Pack<Real>::kSingle) {
-    if (job.rounds_to_half) unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i] = HalfPack::of(f[i]).widened(); });
+LBM_INLINE void bounce(const RowJob<Real>& job, const CellCode* codes, std::int64_t first, Pack<Real> (&f)[L::Q]) {
+  using V = Pack<Real>;
+  typename V::Mask cut = V::load_codes(codes);
+  const unsigned recorded = V::lanes_in(cut < 0);
+  for (unsigned rest = recorded; rest != 0;) {
+    const CellCode code = codes[__builtin_ctz(rest)];
+    const auto alike = V::load_codes(codes) == static_cast<int>(code);
+    cut = alike ? static_cast<int>(record_of(code, static_cast<const LinkRecord<Real, L::Q>*>(job.records))->cut) : cut;
+    rest &= ~V::lanes_in(alike);
   }
+  unroll<L::Q, 1>([&](auto i) LBM_LAMBDA {
+    constexpr int kI = decltype(i)::value;
+    const auto bounces = cut & (1 << kI);
+    if (V::lanes_in(bounces) == 0) return;
+    f[kI] = bounces != 0 ? V::load(start_of<L, L::opposite(kI)>(job.own) + first).lanes : f[kI].lanes;
+  });
+  if (recorded == 0) return;
+  alignas(kVectorBytes) Real arrived[L::Q * V::kLanes];
+  unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i].store(arrived + i * V::kLanes); });
+  apply_records<L>(job, codes, recorded, first, arrived);
+  unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i] = V::load(arrived + i * V::kLanes); });
+}
+
+template <class L, class Real>
+LBM_INLINE void put(const RowJob<Real>& job, const Starts<L, Real>& rows, std::int64_t first, Pack<Real> (&f)[L::Q]) {
   if (job.bypasses_cache) {
-    unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i].stream(target(i)); });
-  } else {
-    unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i].store(target(i)); });
+    unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i].stream(rows.of[i] + first); });
+    return;
   }
+  if (job.claims_output)
+    unroll<L::Q>([&](auto i) LBM_LAMBDA { __builtin_prefetch(rows.of[i] + first + kAhead<Real>, 1); });
+  unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i].store(rows.of[i] + first); });
 }
 
 template <class Real>
-LBM_INLINE void prefetch(const RowJob<Real>& job, int x) {
+LBM_INLINE void prefetch(const RowJob<Real>& job, std::int64_t row_start, int x) {
   constexpr int kLine = 64;
   if (job.prefetches == 0 || x * job.prefetch_bytes_per_cell % kLine != 0) return;
-  const char* const at = job.prefetch + offset_of(job.position[0], x, job.prefetch_jump) * job.prefetch_bytes_per_cell;
+  const char* const at =
+      job.prefetch + (row_start + offset_of(job.position[0], x, job.prefetch_jump)) * job.prefetch_bytes_per_cell;
   for (int k = 0; k < job.prefetches; ++k) __builtin_prefetch(at + job.prefetch_offsets[k], 0, 2);
 }
 
 /// A Plain kernel has no force, subgrid model or sponge.
 template <class L, Collision Kind, bool Plain, class Real>
-void step_row(const RowJob<Real>& job) {
+void step_rows(const RowJob<Real>& job) {
   using V = Pack<Real>;
   const Features features = Plain ? Features{} : *job.features;
   // A copy, which the stores cannot alias, so that what follows from the rates is computed once.
   Parameters<Real> rates_alone;
   rates_alone.rates = job.parameters->rates;
   const Parameters<Real>& parameters = Plain ? rates_alone : *job.parameters;
-  Real ends[L::Q];
-  read_ends<L>(job, ends);
-  for (int x = 0; x < job.count; x += V::kLanes) {
-    V f[L::Q];
-    if (job.codes == nullptr || V::lanes_in(V::load_codes(job.codes + x)) == 0) {
-      pull<L>(job, ends, x, f);
-    } else {
+  const Starts<L, const Real> upstream(job.upstream);
+  const Starts<L, Real> out(job.out);
+
+  // Most vectors need none of the tests below; a loop without them is a seventh faster in 2D.
+  const bool has_fast_loop = Plain && job.upstream.jump == 0 && job.out.jump == 0 && !job.rounds_to_half;
+
+  for (int row = 0; row < job.rows; ++row) {
+    const std::int64_t row_start = row * job.row_stride;
+    const auto place_of = [&](int x, std::int64_t jump)
+                              LBM_LAMBDA { return row_start + offset_of(job.position[0], x, jump); };
+    const CellCode* const codes = job.codes == nullptr ? nullptr : job.codes + row * job.pitch;
+    const auto has_walls = [&](int x)
+                               LBM_LAMBDA { return codes != nullptr && V::lanes_in(V::load_codes(codes + x)) != 0; };
+    const auto collide_at = [&](int x, V(&f)[L::Q]) LBM_LAMBDA {
+      prefetch(job, row_start, x);
+      const V position[3] = {V(job.position[0] + x) + V::counting(), V(job.position[1] + row), V(job.position[2])};
+      collide<L, Kind>(f, position, features, parameters, *job.drive);
+    };
+    Real beyond[L::Q];  // in a periodic row, this is overwritten before it is needed
+    for_directions<L, -1>([&](auto i) LBM_LAMBDA { beyond[i] = upstream.of[i][row_start + job.neighbours[1]]; });
+
+    const int last = job.count - V::kLanes;
+    for (int x = 0; x < job.count; x += V::kLanes) {
+      V f[L::Q];
+      for (; has_fast_loop && x > 0 && x < last && !has_walls(x); x += V::kLanes) {
+        const std::int64_t first = row_start + x;
+        pull(
+            upstream, first - 1, first, V::kLanes - 1,
+            [&](auto i) LBM_LAMBDA { return upstream.of[i][first + V::kLanes]; }, f);
+        collide_at(x, f);
+        put(job, out, first, f);
+      }
+      const bool walls = has_walls(x);
       // Nothing reads a solid cell, so it may hold anything.
-      if (V::lanes_in(V::load_codes(job.codes + x) != kSolid) == 0) continue;
-      alignas(kVectorBytes) Real arrived[L::Q * V::kLanes];
-      pull_at_walls<L>(job, ends, x, arrived);
-      unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i] = V::load(arrived + i * V::kLanes); });
+      if (walls && V::lanes_in(V::load_codes(codes + x) != kSolid) == 0) continue;
+
+      const std::int64_t first = place_of(x, job.upstream.jump);
+      const std::int64_t before = x == 0 ? row_start + job.neighbours[0] : place_of(x - 1, job.upstream.jump);
+      if (x < last) {
+        const std::int64_t after = place_of(x + V::kLanes, job.upstream.jump);
+        pull(
+            upstream, before, first, V::kLanes - 1, [&](auto i) LBM_LAMBDA { return upstream.of[i][after]; }, f);
+      } else {
+        pull(
+            upstream, before, first, job.count - 1 - x, [&](auto i) LBM_LAMBDA { return beyond[i]; }, f);
+        if (job.ends_slip[1]) [[unlikely]]
+          mirror<-1>(upstream, first, job.count - 1 - x, f);
+      }
+      if (job.ends_slip[0] && x == 0) [[unlikely]]
+        mirror<1>(upstream, first, 0, f);
+      if (walls) bounce<L>(job, codes + x, first, f);
+      collide_at(x, f);
+      if constexpr (V::kSingle) {
+        if (job.rounds_to_half) [[unlikely]]
+          unroll<L::Q>([&](auto i) LBM_LAMBDA { f[i] = HalfPack::of(f[i]).widened(); });
+      }
+      put(job, out, place_of(x, job.out.jump), f);
     }
-    prefetch(job, x);
-    const V position[3] = {V(job.position[0] + x) + V::counting(), V(job.position[1]), V(job.position[2])};
-    collide<L, Kind>(f, position, features, parameters, *job.drive);
-    put<L>(job, x, f);
   }
 }
 
@@ -200,7 +224,7 @@ RowKernels<Real> kernels_with(const Features& features) {
   const bool plain = !features.forced && !features.smagorinsky && features.sponge_faces == 0;
   // The baseline is seldom used, so it is not worth the time to compile it twice.
   constexpr bool kHasPlain = kVectorBytes > 16;
-  return {Pack<Real>::kLanes, plain ? step_row<L, Kind, kHasPlain, Real> : step_row<L, Kind, false, Real>,
+  return {Pack<Real>::kLanes, plain ? step_rows<L, Kind, kHasPlain, Real> : step_rows<L, Kind, false, Real>,
           states_of_row<L, Real>};
 }
 

@@ -33,14 +33,18 @@ struct RowJob {
   int count;
   int position[3];  ///< of the first cell
 
-  /// What enters the first or last cell along x may come from elsewhere than the next element: from these places in
-  /// the upstream rows, across a periodic face, or there and from the mirrored direction, at a slip face.
-  bool patches[2];
-  std::int64_t patch_sources[2];
-  bool patches_mirror;
+  /// The same run in this many rows. Each starts `pitch` cells, or `row_stride` elements, after the one before.
+  int rows;
+  int pitch;
+  std::int64_t row_stride;
+
+  /// Where the upstream rows hold the cell before the run and the one after it, which may lie across a periodic face.
+  std::int64_t neighbours[2];
+  bool ends_slip[2];  ///< there is a slip face instead
 
   bool rounds_to_half;
   bool bypasses_cache;
+  bool claims_output;  ///< ahead of the stores, since other cores may hold copies of it
 
   /// Streams of main memory that are fetched alongside, each from `prefetch` plus an offset on.
   const char* prefetch;

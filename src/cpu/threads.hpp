@@ -3,6 +3,8 @@
 #include <sched.h>
 
 #include <atomic>
+#include <span>
+#include <vector>
 
 #ifdef __SSE__
 #include <xmmintrin.h>
@@ -23,33 +25,39 @@ class SubnormalsFlushed {
 #endif
 };
 
-/// OpenMP's own barrier spins for milliseconds, even while the thread that it waits for needs the same core.
-/// On a busy machine that makes a small grid a hundred times slower.
-class YieldingBarrier {
+/// How many passes each thread has finished. OpenMP's own barrier would wait for all threads, and spins for
+/// milliseconds even while one of them needs the same core: on a busy machine a small grid is then 100 times slower.
+class Progress {
  public:
-  void wait(int threads) {
+  explicit Progress(int threads) : finished_(threads) {}
+
+  /// Counts a pass of `thread`, and waits until the `others` have finished it too.
+  void finish_pass(int thread, std::span<const int> others) {
 #ifdef __SSE__
     _mm_sfence();  // streaming stores are not ordered otherwise
 #endif
-    const unsigned round = round_.load(std::memory_order_relaxed);
-    if (arrived_.fetch_add(1, std::memory_order_acq_rel) + 1 == threads) {
-      arrived_.store(0, std::memory_order_relaxed);
-      round_.store(round + 1, std::memory_order_release);
-      return;
-    }
-    constexpr int kSpins = 2000;
-    for (int spins = 0; round_.load(std::memory_order_acquire) == round;) {
-      if (spins < kSpins) {
-        ++spins;
-      } else {
-        sched_yield();
+    const int passes = finished_[thread].passes.load(std::memory_order_relaxed) + 1;
+    finished_[thread].passes.store(passes, std::memory_order_release);
+    int spins_left = 200;
+    for (const int other : others) {
+      while (finished_[other].passes.load(std::memory_order_acquire) < passes) {
+        if (spins_left == 0) {
+          sched_yield();
+          continue;
+        }
+        --spins_left;
+#ifdef __SSE__
+        _mm_pause();
+#endif
       }
     }
   }
 
  private:
-  alignas(64) std::atomic<int> arrived_ = 0;
-  alignas(64) std::atomic<unsigned> round_ = 0;
+  struct alignas(128) Count {
+    std::atomic<int> passes = 0;
+  };
+  std::vector<Count> finished_;
 };
 
 }  // namespace lbm::cpu

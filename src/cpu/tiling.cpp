@@ -138,4 +138,15 @@ TileBox Tiles::operator[](int number) const {
           part_of(whole_.planes, number / columns_ / bands_, layers_, 1)};
 }
 
+bool Tiles::are_within(int first, int second, int reach) const {
+  if (std::max(first, second) >= count()) return false;
+  const auto are_near = [&](Interval TileBox::*axis) {
+    const Interval a = (*this)[first].*axis, b = (*this)[second].*axis;
+    const int between = std::max(a.begin, b.begin) - std::min(a.end, b.end);
+    const int around = (whole_.*axis).size() - (std::max(a.end, b.end) - std::min(a.begin, b.begin));
+    return std::min(between, around) < reach;
+  };
+  return are_near(&TileBox::x) && are_near(&TileBox::rows) && are_near(&TileBox::planes);
+}
+
 }  // namespace lbm::cpu

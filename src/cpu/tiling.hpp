@@ -25,6 +25,8 @@ class Tiles {
 
   int count() const { return columns_ * bands_ * layers_; }
   TileBox operator[](int number) const;
+  /// Whether both tiles exist and one has cells within `reach` of the other, taking each axis as periodic.
+  bool are_within(int first, int second, int reach) const;
 
  private:
   TileBox whole_;

@@ -1,0 +1,76 @@
+#include "cpu/crew.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "cpu/threads.hpp"
+
+namespace lbm::cpu {
+
+template <class Stored>
+void Crew<Stored>::tune(const Pass& trial, bool or_fewer) {
+  adopt(choose_tiling(context_.setup, static_cast<int>(trial.planes.size()), context_.kernels.lanes,
+                      or_fewer ? 1 : trial.steps, trial.steps));
+}
+
+template <class Stored>
+void Crew<Stored>::adopt(const Tiling& tiling) {
+  tiling_ = tiling;
+  marches_.clear();
+  for (int thread = 0; thread < context_.setup.threads; ++thread) {
+    marches_.push_back(std::make_unique<March<Stored>>(context_, tiling.tile, tiling.steps));
+  }
+}
+
+template <class Stored>
+void Crew<Stored>::enqueue(const Pass& pass) {
+  constexpr std::size_t kMostQueued = 512;
+  if (queued_.size() == kMostQueued) run_queued();
+  queued_.push_back(pass);
+}
+
+template <class Stored>
+bool Crew<Stored>::queue_is_regular() const {
+  const auto differs = [](const Pass& pass, const Pass& next) {
+    return next.planes.begin != pass.planes.begin || next.planes.end != pass.planes.end ||
+           next.target.shift != pass.source.shift;
+  };
+  return std::adjacent_find(queued_.begin(), queued_.end(), differs) == queued_.end();
+}
+
+template <class Stored>
+void Crew<Stored>::run_queued() {
+  if (queued_.empty()) return;
+  const Shape& shape = context_.setup.shape;
+  const Tiles first_tiles(shape, queued_.front().planes, tiling_.tile);
+  const bool is_regular = queue_is_regular();
+  Progress progress(context_.setup.threads);
+  std::vector<std::atomic<int>> taken(queued_.size());  // tiles of each pass, beyond each thread's first
+
+#pragma omp parallel num_threads(context_.setup.threads)
+  {
+    [[maybe_unused]] const SubnormalsFlushed flushed;
+    const int thread = omp_get_thread_num(), team = omp_get_num_threads();
+    // A thread that keeps one tile from pass to pass waits only for its neighbours, and without a tile for nobody.
+    const bool keeps_tile = is_regular && first_tiles.count() <= team;
+    std::vector<int> awaited;
+    for (int other = 0; other < team; ++other) {
+      if (!keeps_tile || first_tiles.are_within(thread, other, tiling_.steps)) awaited.push_back(other);
+    }
+    for (std::size_t k = 0; k < queued_.size(); ++k) {
+      const Tiles tiles(shape, queued_[k].planes, tiling_.tile);
+      const auto next_tile = [&] { return tiles.count() > team ? team + taken[k]++ : team; };
+      for (int tile = thread; tile < tiles.count(); tile = next_tile()) marches_[thread]->run(queued_[k], tiles[tile]);
+      progress.finish_pass(thread, awaited);
+    }
+  }
+  queued_.clear();
+}
+
+template class Crew<Half>;
+template class Crew<float>;
+template class Crew<double>;
+
+}  // namespace lbm::cpu
