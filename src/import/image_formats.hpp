@@ -13,10 +13,10 @@ namespace lbm::formats {
 /// Turns a file's labels into solid and fluid as they arrive, so that an image takes one byte per voxel.
 class Segmenter {
  public:
-  /// With no solid labels, all but 0 are solid.
-  explicit Segmenter(const std::vector<std::int64_t>& solid_labels);
+  explicit Segmenter(const VoxelSource& source);
 
-  void reserve(std::int64_t voxels) { solid_.reserve(voxels); }
+  /// Comes before any values. Throws InputError if the shape, or its mirrored one, is past the limits.
+  void expect(const CellIndex& shape);
   void add(ScalarType type, const char* values, std::int64_t count);
   /// Pixels of 8-bit red, green, blue and perhaps alpha. A grey counts by its level, another colour as 0xRRGGBB.
   void add_colours(const char* pixels, std::int64_t count, int channels);
@@ -25,13 +25,15 @@ class Segmenter {
     solid_.push_back(known ? kinds_[label] : classify(label));
   }
 
-  VoxelImage finish(const CellIndex& shape);
+  VoxelImage finish();
 
  private:
   static constexpr std::uint8_t kUnseen = 2;
   std::uint8_t classify(std::int64_t label);
 
-  std::set<std::int64_t> solid_labels_;
+  std::set<std::int64_t> solid_labels_;  // if empty, all but 0
+  std::array<bool, 3> mirror_;
+  CellIndex shape_{};
   std::set<std::int64_t> found_;
   std::vector<std::uint8_t> kinds_;  // of small labels
   std::vector<std::uint8_t> solid_;
@@ -41,8 +43,8 @@ class Segmenter {
 void check_shape(const CellIndex& shape);
 void check_page(std::int64_t width, std::int64_t height);
 
-// These pass on the values in the file's order, and return the shape.
-CellIndex read_tiff(const std::filesystem::path& file, Segmenter& segmenter);
-CellIndex read_png(const std::filesystem::path& file, Segmenter& segmenter);
+// These pass on the values in the file's order.
+void read_tiff(const std::filesystem::path& file, Segmenter& segmenter);
+void read_png(const std::filesystem::path& file, Segmenter& segmenter);
 
 }  // namespace lbm::formats

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "lbm/errors.hpp"
+#include <algorithm>
 
 namespace lbm::formats {
 
@@ -19,10 +19,10 @@ void InputFile::read(char* bytes, std::int64_t count) {
   if (!stream.read(bytes, count)) throw InputError("cannot read the file to its end");
 }
 
-std::string InputFile::read_all(std::int64_t limit) {
-  if (size > limit) throw InputError(fmt::format("the file has {} bytes, and the limit is {}", size, limit));
-  std::string bytes(size, '\0');
-  read(bytes.data(), size);
+std::string InputFile::read_start(std::int64_t count) {
+  std::string bytes(std::min(count, size), '\0');
+  stream.seekg(0);
+  read(bytes.data(), std::ssize(bytes));
   return bytes;
 }
 

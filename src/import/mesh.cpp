@@ -13,6 +13,23 @@ namespace lbm {
 namespace {
 
 constexpr std::int64_t kMaxMeshBytes = std::int64_t{8} << 30;
+constexpr std::int64_t kMostHeaderBytes = 1 << 20;
+/// An OBJ file has no header. A smaller one is not worth reading twice.
+constexpr std::int64_t kCountedObjBytes = 8 * kMaxTriangles;
+
+/// Refuses what is past a limit before it takes any memory.
+std::string read_within_limits(const std::filesystem::path& path, const std::string& extension) {
+  formats::InputFile file(path);
+  if (file.size > kMaxMeshBytes) {
+    throw InputError(fmt::format("the file has {} bytes, and the limit is {}. Decimate it", file.size, kMaxMeshBytes));
+  }
+  if (extension == ".stl") formats::check_stl_header(file.read_start(kMostHeaderBytes), file.size);
+  if (extension == ".ply") formats::check_ply_header(file.read_start(kMostHeaderBytes));
+  if (extension == ".obj" && file.size > kCountedObjBytes) {
+    formats::check_triangle_count(formats::count_obj_triangles(file.stream));
+  }
+  return file.read_start(file.size);
+}
 
 TriangleMesh parse_file(const std::filesystem::path& file) {
   const std::string extension = formats::extension_of(file);
@@ -21,7 +38,7 @@ TriangleMesh parse_file(const std::filesystem::path& file) {
                      : extension == ".ply" ? formats::parse_ply
                                            : nullptr;
   if (parse == nullptr) throw InputError("a mesh must be an .stl, .obj or .ply file. Export it as one of these");
-  const std::string bytes = formats::InputFile(file).read_all(kMaxMeshBytes);
+  const std::string bytes = read_within_limits(file, extension);
   try {
     return parse(bytes);
   } catch (const InputError&) {
@@ -33,11 +50,8 @@ TriangleMesh parse_file(const std::filesystem::path& file) {
 }  // namespace
 
 TriangleMesh read_mesh(const std::filesystem::path& file) {
-  try {
-    return parse_file(file);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
-  }
+  return formats::with_file_named(file, fmt::format("Decimate it; the limit is {} triangles", kMaxTriangles),
+                                  [&] { return parse_file(file); });
 }
 
 void place(TriangleMesh& mesh, const MeshPlacement& placement) {

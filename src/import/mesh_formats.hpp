@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <istream>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,12 @@ namespace lbm::formats {
 TriangleMesh parse_stl(std::string_view bytes);
 TriangleMesh parse_obj(std::string_view text);
 TriangleMesh parse_ply(std::string_view bytes);
+
+// These refuse a file whose start announces too many triangles.
+void check_stl_header(std::string_view start, std::int64_t file_bytes);
+void check_ply_header(std::string_view start);
+/// Reads on to the end, and keeps nothing. It may count too few, but never too many.
+std::int64_t count_obj_triangles(std::istream& stream);
 
 /// Collects a file's vertices and faces, in any order, within the limits.
 class MeshBuilder {

@@ -1,3 +1,5 @@
+#include <iterator>
+
 #include "import/mesh_formats.hpp"
 #include "import/words.hpp"
 
@@ -14,6 +16,23 @@ void parse_face(Words& words, MeshBuilder& builder) {
 }
 
 }  // namespace
+
+std::int64_t count_obj_triangles(std::istream& stream) {
+  std::int64_t triangles = 0;
+  std::int64_t corners = -1;  // so far in a face's line; -1 in any other
+  char previous = '\n';
+  for (std::istreambuf_iterator<char> next(stream), end; next != end; previous = *next++) {
+    const char c = *next;
+    if (c == 'f' && previous == '\n') {
+      corners = 0;
+    } else if (c == '\n' || c == '\r' || c == '#' || c == '\\' || (previous == 'f' && c != ' ')) {
+      corners = -1;
+    } else if (corners >= 0 && previous == ' ' && c > ' ' && ++corners > 2) {
+      ++triangles;
+    }
+  }
+  return triangles;
+}
 
 TriangleMesh parse_obj(std::string_view text) {
   Words words(text);

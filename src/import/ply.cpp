@@ -153,6 +153,12 @@ void parse_element(const Element& element, Values& values, MeshBuilder& builder)
 
 }  // namespace
 
+void check_ply_header(std::string_view start) {
+  if (start.find("\nend_header") == start.npos) return;
+  Words words(start);
+  parse_header(words);
+}
+
 TriangleMesh parse_ply(std::string_view bytes) {
   Words words(bytes);
   const Header header = parse_header(words);

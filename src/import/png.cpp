@@ -1,7 +1,6 @@
 #include <png.h>
 
 #include <algorithm>
-#include <string_view>
 
 #include "import/image_formats.hpp"
 #include "import/input_file.hpp"
@@ -10,34 +9,35 @@
 namespace lbm::formats {
 namespace {
 
-constexpr std::int64_t kMaxPngBytes = std::int64_t{4} << 30;
 constexpr std::int64_t kBestCompression = 1032;  // of deflate
 
 /// Uses libpng's full interface, since the simplified one corrects gamma, which would change the labels.
 class PngReader {
  public:
-  explicit PngReader(std::string_view bytes)
-      : bytes_(bytes),
+  explicit PngReader(const std::filesystem::path& file)
+      : file_(file),
         png_(png_create_read_struct(
             PNG_LIBPNG_VER_STRING, nullptr, [](png_structp png, png_const_charp) { png_longjmp(png, 1); },
             [](png_structp, png_const_charp) {})),
         info_(png_create_info_struct(png_)) {
     if (info_ == nullptr) throw SystemError("libpng cannot start");
-    png_set_read_fn(png_, &bytes_, [](png_structp png, png_bytep target, std::size_t count) {
-      auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
-      if (rest.size() < count) png_error(png, "truncated");
-      rest.remove_prefix(rest.copy(reinterpret_cast<char*>(target), count));
+    png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // check_page has ours
+    png_set_read_fn(png_, &file_.stream, [](png_structp png, png_bytep target, std::size_t count) {
+      auto& stream = *static_cast<std::ifstream*>(png_get_io_ptr(png));
+      if (!stream.read(reinterpret_cast<char*>(target), static_cast<std::streamsize>(count)))
+        png_error(png, "truncated");
     });
   }
   PngReader(const PngReader&) = delete;
   PngReader& operator=(const PngReader&) = delete;
   ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  CellIndex read(Segmenter& segmenter) {
+  void read(Segmenter& segmenter) {
     guarded([this] { png_read_info(png_, info_); });
     const CellIndex shape{png_get_image_width(png_, info_), png_get_image_height(png_, info_), 1};
     check_page(shape[0], shape[1]);
-    if (shape[1] * row_bytes() > kBestCompression * std::ssize(bytes_)) refuse_damaged();
+    if (shape[1] * row_bytes() > kBestCompression * file_.size) refuse_damaged();
+    segmenter.expect(shape);
     guarded([this] { choose_pixel_format(); });
 
     std::vector<char> pixels(shape[1] * row_bytes());
@@ -52,7 +52,6 @@ class PngReader {
     } else {
       segmenter.add(type, pixels.data(), shape[0] * shape[1]);
     }
-    return shape;
   }
 
  private:
@@ -87,16 +86,13 @@ class PngReader {
     png_read_update_info(png_, info_);
   }
 
-  std::string_view bytes_;  // not yet read
+  InputFile file_;
   png_structp png_;
   png_infop info_;
 };
 
 }  // namespace
 
-CellIndex read_png(const std::filesystem::path& file, Segmenter& segmenter) {
-  const std::string bytes = InputFile(file).read_all(kMaxPngBytes);
-  return PngReader(bytes).read(segmenter);
-}
+void read_png(const std::filesystem::path& file, Segmenter& segmenter) { PngReader(file).read(segmenter); }
 
 }  // namespace lbm::formats

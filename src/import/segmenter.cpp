@@ -24,8 +24,16 @@ std::int64_t label_of(Value value) {
 
 }  // namespace
 
-Segmenter::Segmenter(const std::vector<std::int64_t>& solid_labels)
-    : solid_labels_(solid_labels.begin(), solid_labels.end()), kinds_(1 << 16, kUnseen) {}
+Segmenter::Segmenter(const VoxelSource& source)
+    : solid_labels_(source.solid.begin(), source.solid.end()), mirror_(source.mirror), kinds_(1 << 16, kUnseen) {}
+
+void Segmenter::expect(const CellIndex& shape) {
+  shape_ = shape;
+  CellIndex mirrored = shape;
+  for (int a = 0; a < 3; ++a) mirrored[a] *= mirror_[a] ? 2 : 1;
+  check_shape(mirrored);
+  solid_.reserve(shape[0] * shape[1] * shape[2]);
+}
 
 void Segmenter::add(ScalarType type, const char* values, std::int64_t count) {
   with_scalar(type, [&](auto zero) {
@@ -50,10 +58,7 @@ std::uint8_t Segmenter::classify(std::int64_t label) {
   return kind;
 }
 
-VoxelImage Segmenter::finish(const CellIndex& shape) {
-  solid_.shrink_to_fit();
-  return {shape, std::move(solid_), {found_.begin(), found_.end()}};
-}
+VoxelImage Segmenter::finish() { return {shape_, std::move(solid_), {found_.begin(), found_.end()}}; }
 
 void check_shape(const CellIndex& shape) {
   double voxels = 1;

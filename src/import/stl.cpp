@@ -17,14 +17,15 @@ bool is_binary(std::string_view bytes) {
   return bytes.size() >= kHeaderBytes && static_cast<unsigned char>(bytes[kHeaderBytes - 1]) < '\t';
 }
 
+std::uint32_t count_in_header(std::string_view bytes) { return load<std::uint32_t>(&bytes[kHeaderBytes - 4]); }
+
 void add_corner_at(const Vec3& position, MeshBuilder& builder) {
   builder.add_corner(builder.vertex_count());
   builder.add_vertex(position);
 }
 
 TriangleMesh parse_binary(std::string_view bytes) {
-  const auto count = load<std::uint32_t>(&bytes[kHeaderBytes - 4]);
-  check_triangle_count(count);
+  const std::uint32_t count = count_in_header(bytes);
   const std::size_t needed = kHeaderBytes + kTriangleBytes * count;
   // Some exporters pad the file, but further triangles mean that the count is wrong.
   if (bytes.size() < needed || bytes.find_first_not_of('\0', needed + kTriangleBytes - 1) != bytes.npos) {
@@ -73,6 +74,14 @@ TriangleMesh parse_text(std::string_view text) {
 }
 
 }  // namespace
+
+void check_stl_header(std::string_view start, std::int64_t file_bytes) {
+  if (start.size() < kHeaderBytes) return;
+  const std::uint32_t count = count_in_header(start);
+  // A count far past the limit looks like text, but the size gives it away.
+  const bool has_that_size = static_cast<std::size_t>(file_bytes) == kHeaderBytes + kTriangleBytes * count;
+  if (is_binary(start) || has_that_size) check_triangle_count(count);
+}
 
 TriangleMesh parse_stl(std::string_view bytes) { return is_binary(bytes) ? parse_binary(bytes) : parse_text(bytes); }
 

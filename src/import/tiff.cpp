@@ -123,38 +123,47 @@ bool has_whole_directory(TIFF* tiff, InputFile& file) {
   return start + count_bytes + (big ? 20 * entries + 8 : 12 * entries + 4) <= file.size;
 }
 
-}  // namespace
-
-CellIndex read_tiff(const std::filesystem::path& file, Segmenter& segmenter) {
-  TIFFSetWarningHandler(nullptr);  // scanners write many private tags
-  TIFFSetErrorHandler(nullptr);
-  const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(TIFFOpen(file.c_str(), "rm"), TIFFClose);
-  if (!tiff) throw InputError("this is no TIFF file, or a truncated one. Save or copy it again");
-  const std::int64_t announced = pages_announced(tiff.get());
-
-  CellIndex shape{};
+/// Visits the pages that are no thumbnails.
+template <class Visit>
+void for_each_page(TIFF* tiff, Visit visit) {
+  std::int64_t pages = 0;
+  if (TIFFSetDirectory(tiff, 0) == 0) refuse_damaged(0);
   for (bool more = true; more;) {
-    const bool thumbnail = (field<std::uint32_t>(tiff.get(), TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
-    if (!thumbnail) {
-      const Page page(tiff.get(), shape[2]);
-      if (shape[2] > 0 && (page.width() != shape[0] || page.height() != shape[1])) {
-        throw InputError(fmt::format("page {} is {} x {}, but the pages before it are {} x {}", shape[2] + 1,
-                                     page.width(), page.height(), shape[0], shape[1]));
-      }
-      shape = {page.width(), page.height(), shape[2] + 1};
-      check_shape(shape);
-      page.read(segmenter);
-    }
-    more = TIFFLastDirectory(tiff.get()) == 0;
-    if (more && TIFFReadDirectory(tiff.get()) == 0) refuse_damaged(shape[2]);
+    const bool thumbnail = (field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
+    if (!thumbnail) visit(Page(tiff, pages++));
+    more = TIFFLastDirectory(tiff) == 0;
+    if (more && TIFFReadDirectory(tiff) == 0) refuse_damaged(pages);
   }
-  if (InputFile bytes(file); !has_whole_directory(tiff.get(), bytes)) refuse_damaged(shape[2]);
-  check_shape(shape);
+}
+
+/// From the directories alone.
+CellIndex shape_of(TIFF* tiff, const std::filesystem::path& file) {
+  const std::int64_t announced = pages_announced(tiff);
+  CellIndex shape{};
+  for_each_page(tiff, [&](const Page& page) {
+    if (shape[2] > 0 && (page.width() != shape[0] || page.height() != shape[1])) {
+      throw InputError(fmt::format("page {} is {} x {}, but the pages before it are {} x {}", shape[2] + 1,
+                                   page.width(), page.height(), shape[0], shape[1]));
+    }
+    shape = {page.width(), page.height(), shape[2] + 1};
+  });
+  if (InputFile bytes(file); !has_whole_directory(tiff, bytes)) refuse_damaged(shape[2]);
   if (shape[2] < announced) {
     throw InputError(
         fmt::format("the stack announces {} pages, but lists {}. Save it as raw data", announced, shape[2]));
   }
   return shape;
+}
+
+}  // namespace
+
+void read_tiff(const std::filesystem::path& file, Segmenter& segmenter) {
+  TIFFSetWarningHandler(nullptr);  // scanners write many private tags
+  TIFFSetErrorHandler(nullptr);
+  const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(TIFFOpen(file.c_str(), "rm"), TIFFClose);
+  if (!tiff) throw InputError("this is no TIFF file, or a truncated one. Save or copy it again");
+  segmenter.expect(shape_of(tiff.get(), file));
+  for_each_page(tiff.get(), [&](const Page& page) { page.read(segmenter); });
 }
 
 }  // namespace lbm::formats

@@ -25,7 +25,7 @@ std::string text_of(const std::vector<std::int64_t>& labels) {
                                  : text;
 }
 
-CellIndex read_raw(const VoxelSource& source, formats::InputFile& file, formats::Segmenter& segmenter) {
+void read_raw(const VoxelSource& source, formats::InputFile& file, formats::Segmenter& segmenter) {
   if (!source.shape) throw InputError("a raw file does not say its size. Add `shape: [nx, ny, nz]`");
   const CellIndex& shape = *source.shape;
   formats::check_shape(shape);
@@ -36,7 +36,7 @@ CellIndex read_raw(const VoxelSource& source, formats::InputFile& file, formats:
                                  file.size, text_of(shape), kVoxelTypeNames[static_cast<int>(source.type)],
                                  voxels * size));
   }
-  segmenter.reserve(voxels);
+  segmenter.expect(shape);
   constexpr std::int64_t kChunk = 1 << 16;
   std::vector<char> chunk(kChunk * size);
   for (std::int64_t done = 0; done < voxels; done += kChunk) {
@@ -44,7 +44,6 @@ CellIndex read_raw(const VoxelSource& source, formats::InputFile& file, formats:
     file.read(chunk.data(), count * size);
     segmenter.add(source.type, chunk.data(), count);
   }
-  return shape;
 }
 
 void check_labels(const std::vector<std::int64_t>& found, const std::vector<std::int64_t>& solid) {
@@ -69,7 +68,6 @@ void mirror(VoxelImage& image, const std::array<bool, 3>& axes) {
   const CellIndex old = image.shape;
   for (int a = 0; a < 3; ++a) image.shape[a] *= axes[a] ? 2 : 1;
   if (image.shape == old) return;
-  formats::check_shape(image.shape);
   const auto folded = [&old](std::int64_t index, int a) { return index < old[a] ? index : 2 * old[a] - 1 - index; };
   std::vector<std::uint8_t> solid(image.shape[0] * image.shape[1] * image.shape[2]);
   auto next = solid.begin();
@@ -89,10 +87,10 @@ VoxelImage read_file(const VoxelSource& source) {
   const auto read_picture = extension == ".png"                           ? formats::read_png
                             : extension == ".tif" || extension == ".tiff" ? formats::read_tiff
                                                                           : nullptr;
-  formats::Segmenter segmenter(source.solid);
+  formats::Segmenter segmenter(source);
   const bool is_picture = read_picture != nullptr;
-  VoxelImage image =
-      segmenter.finish(is_picture ? read_picture(source.file, segmenter) : read_raw(source, file, segmenter));
+  is_picture ? read_picture(source.file, segmenter) : read_raw(source, file, segmenter);
+  VoxelImage image = segmenter.finish();
   if (source.shape && *source.shape != image.shape) {
     throw InputError(fmt::format("the image is {}, but `shape` says {}. Remove `shape`", text_of(image.shape),
                                  text_of(*source.shape)));
@@ -106,11 +104,8 @@ VoxelImage read_file(const VoxelSource& source) {
 }  // namespace
 
 VoxelImage read_voxel_image(const VoxelSource& source) {
-  try {
-    return read_file(source);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", source.file.string(), error.what()));
-  }
+  return formats::with_file_named(source.file, "It takes a byte per voxel: crop it, or coarsen it",
+                                  [&] { return read_file(source); });
 }
 
 }  // namespace lbm
