@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include "support/scratch_folder.hpp"
 
 namespace lbm::cuda {
@@ -45,6 +47,42 @@ TEST_F(DiskCache, TakesADamagedEntryAsMissingAndReplacesIt) {
   }
   put_in_cache("kernel", "built again");
   EXPECT_EQ(find_cached("kernel"), "built again");
+}
+
+TEST_F(DiskCache, DropsTheEntriesUsedLongestAgoAndNoOtherFile) {
+  const std::string value(1000, 'k');
+  const auto age_all_files = [&] {
+    for (const auto& file : std::filesystem::directory_iterator(folder() / "cache")) {
+      std::filesystem::last_write_time(file, file.last_write_time() - std::chrono::hours(1));
+    }
+  };
+  std::filesystem::create_directories(folder() / "cache/fedcba9876543210");
+  const std::filesystem::path foreign = folder().write("cache/0123456789abcdef", std::string(9000, 'f'));
+  for (const char* key : {"a", "b", "c"}) {
+    put_in_cache(key, value, 3500);
+    age_all_files();
+  }
+  ASSERT_EQ(find_cached("a"), value);
+  put_in_cache("d", value, 3500);
+  EXPECT_EQ(find_cached("b"), std::nullopt);
+  for (const char* key : {"a", "c", "d"}) EXPECT_EQ(find_cached(key), value) << key;
+  EXPECT_TRUE(std::filesystem::exists(foreign));
+  EXPECT_TRUE(std::filesystem::exists(folder() / "cache/fedcba9876543210"));
+}
+
+TEST_F(DiskCache, GivesTheRightValueOrNoneWhileOthersPrune) {
+  const auto use = [] {
+    for (int k = 0; k < 200; ++k) {
+      const std::string key(1, static_cast<char>('0' + k % 10));
+      const std::string value(1000, key[0]);
+      EXPECT_EQ(find_cached(key).value_or(value), value);
+      put_in_cache(key, value, 3500);
+    }
+  };
+  std::thread other(use);
+  use();
+  other.join();
+  EXPECT_LE(std::distance(std::filesystem::directory_iterator(folder() / "cache"), {}), 3);
 }
 
 TEST_F(DiskCache, ServesThisProcessIfItsFolderCannotBeWritten) {
