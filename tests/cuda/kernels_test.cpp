@@ -3,6 +3,7 @@
 #include <set>
 
 #include "backend/scenario.hpp"
+#include "cpu/processor.hpp"
 #include "cuda/programs.hpp"
 #include "lbm/errors.hpp"
 
@@ -49,7 +50,7 @@ TEST_P(Kernels, CompileForTuringAndHopper) {
   for (const Launch& launch : launches_for(setup, gpu)) {
     if (schemes.insert(launch.is_patch).second) programs.push_back(pass_program(setup, launch));
   }
-  for (const Binary& binary : compile_all(programs, gpu.architecture)) {
+  for (const Binary& binary : compile_all(programs, gpu.architecture, cpu::processor().cores)) {
     EXPECT_TRUE(binary.cubin.starts_with("\177ELF"));
     EXPECT_GT(binary.registers, 0);
   }
