@@ -15,6 +15,6 @@ function(lbm_add_tests name)
                        DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name})
 endfunction()
 
-foreach(folder IN ITEMS physics import case geometry cuda backend mpi output run bench probe command accuracy)
+foreach(folder IN ITEMS physics import case geometry cpu cuda backend mpi output run bench probe command accuracy)
   add_subdirectory(${folder})
 endforeach()

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 #include <optional>
 
 #include "cpu/processor.hpp"
@@ -51,22 +50,22 @@ HostBuffer::HostBuffer(std::size_t bytes) : size_(bytes) {
   madvise(data_, room, MADV_HUGEPAGE);  // only a hint
 }
 
-HostMemory host_memory() {
+HostMemory host_memory(const std::filesystem::path& root) {
   HostMemory memory;
-  memory.total_bytes = 1024 * number_after("/proc/meminfo", "MemTotal:").value_or(0);
-  memory.free_bytes = 1024 * number_after("/proc/meminfo", "MemAvailable:").value_or(0);
+  memory.total_bytes = 1024 * number_after(root / "proc/meminfo", "MemTotal:").value_or(0);
+  memory.free_bytes = 1024 * number_after(root / "proc/meminfo", "MemAvailable:").value_or(0);
   const auto cap = [&](std::optional<std::int64_t> room) {
     if (room) memory.free_bytes = std::min(memory.free_bytes, *room);
   };
-  for (const auto& group : control_groups("")) cap(room_in(group, "memory.max", "memory.current", ""));
-  for (const auto& group : control_groups("memory")) {
+  for (const auto& group : control_groups("", root)) cap(room_in(group, "memory.max", "memory.current", ""));
+  for (const auto& group : control_groups("memory", root)) {
     cap(room_in(group, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"));
   }
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
     // Each thread will map a stack, and would map 64 MB for a heap of its own.
     mallopt(M_ARENA_MAX, 1);
     const std::int64_t stacks = std::int64_t{10 << 20} * (cpu::processor().cores + 1);
-    const std::int64_t mapped = 1024 * number_after("/proc/self/status", "VmSize:").value_or(0) + stacks;
+    const std::int64_t mapped = 1024 * number_after(root / "proc/self/status", "VmSize:").value_or(0) + stacks;
     cap(std::max<std::int64_t>(0, static_cast<std::int64_t>(limit.rlim_cur) - mapped));
   }
   return memory;

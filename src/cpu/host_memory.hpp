@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 
 namespace lbm {
@@ -27,6 +28,7 @@ struct HostMemory {
   std::int64_t total_bytes = 0;
 };
 
-HostMemory host_memory();
+/// As proc/ and sys/ below `root` tell it.
+HostMemory host_memory(const std::filesystem::path& root = "/");
 
 }  // namespace lbm

@@ -22,14 +22,14 @@ std::optional<std::int64_t> number_after(const std::filesystem::path& file, cons
   return number;
 }
 
-std::vector<std::filesystem::path> control_groups(const std::string& controller) {
+std::vector<std::filesystem::path> control_groups(const std::string& controller, const std::filesystem::path& root) {
   std::vector<std::filesystem::path> folders;
-  std::ifstream stream("/proc/self/cgroup");
+  std::ifstream stream(root / "proc/self/cgroup");
   const std::string marker = ":" + controller + ":";
   for (std::string line; std::getline(stream, line);) {
     const std::size_t at = line.find(marker);
     if (at == std::string::npos) continue;
-    folders.push_back(std::filesystem::path("/sys/fs/cgroup") / controller);
+    folders.push_back(root / "sys/fs/cgroup" / controller);
     for (const auto& part : std::filesystem::path(line.substr(at + marker.size())).relative_path()) {
       folders.push_back(folders.back() / part);
     }

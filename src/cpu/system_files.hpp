@@ -15,6 +15,7 @@ std::optional<std::int64_t> number_after(const std::filesystem::path& file, cons
 inline std::optional<std::int64_t> number_in(const std::filesystem::path& file) { return number_after(file, ""); }
 
 /// The folders of this process's control group and its ancestors: for a version 1 controller, or "" for version 2.
-std::vector<std::filesystem::path> control_groups(const std::string& controller);
+std::vector<std::filesystem::path> control_groups(const std::string& controller,
+                                                  const std::filesystem::path& root = "/");
 
 }  // namespace lbm
