@@ -24,7 +24,11 @@ int execute(RunCommand command) {
   const Case setup = load_case(command.case_file, command.overrides);
   if (command.check_only) {
     const std::filesystem::path geometry = check_case(setup, command.options, &console);
-    std::printf("\nThe case is ready to run. To see its geometry, open %s in ParaView.\n", geometry.c_str());
+    if (geometry.empty()) {
+      std::puts("\nThe case is valid. To see its geometry on this machine, check it at a lower domain.resolution.");
+    } else {
+      std::printf("\nThe case is valid. To see its geometry, open %s in ParaView.\n", geometry.c_str());
+    }
     return kFinished;
   }
   command.options.stop_on_signals = true;

@@ -58,7 +58,8 @@ struct RunOutcome {
 RunOutcome run_case(const Case& setup, const RunOptions& options = {}, Listener* listener = nullptr);
 
 /// Checks and describes a case without stepping and without a GPU, and writes its geometry for ParaView, leaving any
-/// results in the folder alone. Returns the file to open.
+/// results in the folder alone. Returns the file to open. A grid beyond this machine's memory gets a warning; if it
+/// also has over 2^30 cells, nothing is written and the path is empty.
 std::filesystem::path check_case(const Case& setup, const RunOptions& options = {}, Listener* listener = nullptr);
 
 /// The version of this library, such as "1.2.0".

@@ -9,6 +9,7 @@
 
 #include "backend/byte_count.hpp"
 #include "backend/device/cell_queries.hpp"
+#include "backend/problem.hpp"
 #include "cpu/host_memory.hpp"
 #include "cpu/processor.hpp"
 #include "cuda/gpu_engine.hpp"
@@ -23,6 +24,13 @@ constexpr double kMostPlanes = 1 << 29;
 
 /// What --check assumes of a GPU that it does not look at: more than any card has.
 constexpr double kUnseenGpuBytes = 512e9;
+/// --check takes a grid that needs more than this for a typing error.
+constexpr double kClusterBytes = 100e12;
+
+bool can_index(const Grid& grid) {
+  return static_cast<double>(grid.planes()) <= kMostPlanes &&
+         static_cast<double>(grid.cells[0] + 32) * static_cast<double>(grid.rows()) <= kMostPlaneCells;
+}
 
 std::string cells_text(const Grid& grid) {
   return fmt::format("{}x{}{}", grid.cells[0], grid.cells[1],
@@ -30,7 +38,7 @@ std::string cells_text(const Grid& grid) {
 }
 
 /// An estimate per cell, since the links are not yet known. Without bodies or profiles, planes share their codes.
-double geometry_bytes(const Case& setup, const Grid& grid) {
+double geometry_bytes(const Case& setup, const Grid& grid, const Problem& problem) {
   const auto varies = [](const Face& face) {
     return !std::all_of(face.velocity.begin(), face.velocity.end(),
                         [](const Expression& e) { return e.is_constant(); });
@@ -42,20 +50,20 @@ double geometry_bytes(const Case& setup, const Grid& grid) {
   if (std::any_of(setup.bodies.begin(), setup.bodies.end(), is_image)) return sizeof(CellCode) + 0.4 * sizeof(WallCell);
   // Records for a surface of three sections through the box.
   const double cells = static_cast<double>(grid.plane_cells()) * static_cast<double>(grid.planes());
-  const int record =
-      (direction_count(setup.numerics.lattice) + 8) * (setup.compute.precision == Precision::fp64 ? 8 : 4);
-  return sizeof(CellCode) + 3 * record / std::pow(cells, 1.0 / grid.dimensions);
+  return sizeof(CellCode) + 3 * problem.record_bytes() / std::pow(cells, 1.0 / grid.dimensions);
 }
 
 StorageNeed need_of(const Case& setup, const Grid& grid, const Share& share, bool on_gpu) {
-  const Precision precision = setup.compute.precision;
+  Problem problem;
+  problem.lattice = setup.numerics.lattice;
+  problem.precision = setup.compute.precision;
   const int usual_steps = grid.dimensions == 3 ? 4 : on_gpu ? 12 : 8;
   const std::int64_t thinnest = std::max<std::int64_t>(1, grid.planes() / share.ranks);
   return {grid,
           planes_of_rank(grid.planes(), share.rank, share.ranks).size(),
-          direction_count(setup.numerics.lattice) * storage_bytes(precision),
-          geometry_bytes(setup, grid),
-          setup.output.average_from ? kMeanArrays * (precision == Precision::fp64 ? 8 : 4) : 0,
+          problem.directions() * storage_bytes(problem.precision),
+          geometry_bytes(setup, grid, problem),
+          setup.output.average_from ? kMeanArrays * problem.real_bytes() : 0,
           static_cast<int>(std::min<std::int64_t>(setup.compute.fused_steps.value_or(usual_steps), thinnest)),
           share.ranks > 1};
 }
@@ -79,10 +87,14 @@ class Candidate {
 
   bool fits() const { return fits(setup_.grid); }
 
-  Placement chosen(std::string reason) const {
-    if (placement_.storage.bytes > budget_) throw SystemError(refusal());
-    if (!fits()) throw InputError("a grid may have 2^30 cells in a plane and 2^29 planes; lower domain.resolution");
+  /// Throws SystemError if the grid takes more than both the budget and `tolerated_bytes`.
+  Placement chosen(std::string reason, double tolerated_bytes = 0) const {
     Placement placement = placement_;
+    if (placement.storage.bytes > budget_) placement.shortfall = refusal();
+    if (placement.storage.bytes > std::max(budget_, tolerated_bytes)) throw SystemError(placement.shortfall);
+    if (!can_index(setup_.grid)) {
+      throw InputError("a grid may have 2^30 cells in a plane and 2^29 planes; lower domain.resolution");
+    }
     placement.reason = std::move(reason);
     placement.bytes = static_cast<std::int64_t>(placement.storage.bytes);
     return placement;
@@ -95,10 +107,7 @@ class Candidate {
     return plan_storage(need_of(setup_, grid, share_, placement_.on_gpu), budget_);
   }
 
-  bool fits(const Grid& grid) const {
-    return plan_for(grid).bytes <= budget_ && static_cast<double>(grid.planes()) <= kMostPlanes &&
-           static_cast<double>(grid.cells[0] + 32) * static_cast<double>(grid.rows()) <= kMostPlaneCells;
-  }
+  bool fits(const Grid& grid) const { return plan_for(grid).bytes <= budget_ && can_index(grid); }
 
   Grid scaled(double factor) const {
     Grid grid = setup_.grid;
@@ -182,6 +191,15 @@ Candidate gpu_candidate(const Case& setup, const Share& share) {
   return *best;
 }
 
+Placement place_for_check(const Case& setup, const Share& share) {
+  if (setup.compute.device == DeviceKind::gpu) {
+    const Candidate gpu(setup, share, on_device(true, 0, "a GPU", kUnseenGpuBytes), kUnseenGpuBytes);
+    return gpu.chosen("", kClusterBytes);
+  }
+  const char* reason = setup.compute.device == DeviceKind::cpu ? "" : "a check does not look for a GPU";
+  return cpu_candidate(setup, share).chosen(reason, kClusterBytes);
+}
+
 }  // namespace
 
 std::string gpu_identity(const Case& setup, const Share& share) {
@@ -194,13 +212,10 @@ Placement place_share(const Case& setup, const Share& share, bool may_use_gpu) {
     throw InputError(fmt::format("{} ranks cannot share {} planes of cells; start at most one rank per plane",
                                  share.ranks, setup.grid.planes()));
   }
-  if (setup.compute.device == DeviceKind::gpu) {
-    if (may_use_gpu) return gpu_candidate(setup, share).chosen("");
-    return Candidate(setup, share, on_device(true, 0, "a GPU", kUnseenGpuBytes), kUnseenGpuBytes).chosen("");
-  }
+  if (!may_use_gpu) return place_for_check(setup, share);
+  if (setup.compute.device == DeviceKind::gpu) return gpu_candidate(setup, share).chosen("");
   const Candidate cpu = cpu_candidate(setup, share);
   if (setup.compute.device == DeviceKind::cpu) return cpu.chosen("");
-  if (!may_use_gpu) return cpu.chosen("a check does not look for a GPU");
   if (cuda::find_gpus().gpus.empty()) return cpu.chosen("no GPU: " + cuda::find_gpus().why_none);
   std::optional<Candidate> gpu;
   try {

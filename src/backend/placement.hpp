@@ -15,7 +15,8 @@ struct Placement {
   int threads = 1;  ///< host threads of this process; set-up and output may use them too
   int ranks = 1;
   std::string device;
-  std::string reason;  ///< why `auto` chose this device; empty if the case named it
+  std::string reason;     ///< why `auto` chose this device; empty if the case named it
+  std::string shortfall;  ///< why the grid does not fit, which only --check lets pass
   std::int64_t bytes = 0;
   std::int64_t free_bytes = 0;
   StoragePlan storage;  ///< of this process

@@ -9,6 +9,9 @@
 namespace lbm {
 namespace {
 
+/// Of a grid that cannot run here. ParaView would hold all its geometry in memory.
+constexpr std::int64_t kMostPreviewCells = std::int64_t{1} << 30;
+
 std::filesystem::path folder_of(const Case& setup, const RunOptions& options) {
   return options.out.empty() ? std::filesystem::path("out") / setup.name : options.out;
 }
@@ -131,11 +134,16 @@ RunOutcome run_case(const Case& setup, const RunOptions& options, Listener* list
 
 std::filesystem::path check_case(const Case& setup, const RunOptions& options, Listener* listener) {
   Listener nobody;
+  Listener& audience = listener != nullptr ? *listener : nobody;
   OutputFolder folder(folder_of(setup, options), FolderMode::preview, geometry_files());
   const PreparedCase prepared(setup, false);
-  const RunRecord record = announce(prepared, options, listener != nullptr ? *listener : nobody);
+  const std::string& shortfall = prepared.placement.shortfall;
+  // Ahead of the survey, which takes a while on such a grid.
+  if (!shortfall.empty()) audience.warning("the case needs a larger machine, or several: " + shortfall);
+  const RunRecord record = announce(prepared, options, audience);
 
   const Grid& grid = setup.grid;
+  if (!shortfall.empty() && grid.cell_count() > kMostPreviewCells) return {};
   FrameWriter frame = start_geometry(folder, frame_header(setup, {{}, grid.cells}, 0, {}), record.provenance);
   std::vector<std::uint8_t> flags;
   for (const PlaneRange planes : slabs_of({0, grid.planes()}, planes_per_slab(grid.plane_cells()))) {

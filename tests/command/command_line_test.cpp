@@ -80,6 +80,21 @@ TEST(CommandLine, CheckSurveysTheBodiesWithoutAGpu) {
   EXPECT_THAT(job.run(), Exits(0));
 }
 
+TEST(CommandLine, CheckDescribesACaseThatIsTooLargeForThisMachine) {
+  const Job job(kSmallChannel);
+  const Exit huge = job.run(Arguments{"--check"} + with({"domain.resolution=8000", "compute.memory=1GB"}));
+  ASSERT_THAT(huge, Exits(0));
+  EXPECT_THAT(huge.out, AllOf(HasSubstr("48000 x 24000"), HasSubstr("blockage"), HasSubstr("lower domain.resolution")));
+  EXPECT_THAT(huge.err, AllOf(HasSubstr("larger machine"), HasSubstr("The largest grid that fits")));
+  EXPECT_FALSE(std::filesystem::exists(job.out("geometry.vtkhdf")));
+
+  const Arguments too_large = with({"domain.resolution=80", "compute.memory=1MB"});
+  EXPECT_THAT(job.run(Arguments{"--check"} + too_large).err, HasSubstr("larger machine"));
+  EXPECT_TRUE(std::filesystem::exists(job.out("geometry.vtkhdf")));
+  EXPECT_THAT(job.run(too_large), Exits(1));
+  EXPECT_THAT(job.run({"--check", "--set", "domain.resolution=3000000"}), Exits(1));
+}
+
 TEST(CommandLine, TellsConvergedFromUnconverged) {
   const Job job(kSmallCavity);
   EXPECT_THAT(job.run(with({"run.converged=1e-3", "run.until=2"})), Exits(5));
