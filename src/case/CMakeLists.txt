@@ -3,6 +3,7 @@ add_library(
   check_flow.cpp
   document.cpp
   expression.cpp
+  formula_parts.cpp
   identity.cpp
   key_table.cpp
   keys.cpp

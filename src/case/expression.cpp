@@ -3,18 +3,26 @@
 #include <fmt/core.h>
 #include <muParser.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include "case/formula_parts.hpp"
 #include "lbm/errors.hpp"
 
 namespace lbm {
 
 /// A parser that reads x, y, z and t from its own members, and so must stay where it is.
 struct BoundParser {
-  explicit BoundParser(const std::string& formula) {
+  /// `part_count` is that of FormulaParts.
+  explicit BoundParser(const std::string& formula, std::size_t part_count = 0) : parts(part_count) {
     try {
+      if (part_count > 0) parser.DefineFun("_", [](double value) { return value; });
+      for (std::size_t k = 0; k < part_count; ++k) parser.DefineVar(fmt::format("_{}", k), &parts[k]);
       parser.ClearConst();  // muparser's _pi has only 12 decimals
       parser.DefineConst("pi", std::numbers::pi);
       parser.DefineFun("floor", [](double value) { return std::floor(value); });
@@ -43,6 +51,7 @@ struct BoundParser {
   mu::Parser parser;
   Vec3 position{};
   double time = 0;
+  std::vector<double> parts;
 };
 
 namespace {
@@ -82,6 +91,57 @@ double Evaluator::evaluate(const Vec3& position, double t) {
   formula_->bound.position = position;
   formula_->bound.time = t;
   return formula_->bound.parser.Eval();
+}
+
+struct RowEvaluator::State {
+  State(const Case& the_case, const Expression& formula, const FormulaParts& parts)
+      : setup(the_case),
+        rest(parts.rest, parts.texts.size()),
+        uses(variables_of(formula).axis),
+        values(setup.grid.cells[0]) {
+    for (std::int64_t x = 0; x < std::ssize(values); ++x) columns.push_back(setup.centre_of({x, 0, 0})[0]);
+    for (std::size_t k = 0; k < parts.texts.size(); ++k) {
+      const Expression part{0, parts.texts[k]};
+      Evaluator evaluate(part);
+      if (!variables_of(part).axis[0]) {
+        per_row.emplace_back(&rest.parts[k], std::move(evaluate));
+        continue;
+      }
+      std::vector<double>& table = per_column.emplace_back(&rest.parts[k], values.size()).second;
+      for (std::size_t x = 0; x < table.size(); ++x) table[x] = evaluate({columns[x], 0, 0});
+    }
+  }
+
+  const Case& setup;
+  BoundParser rest;
+  std::array<bool, 3> uses;
+  std::optional<CellIndex> row;  ///< that `values` belong to, with 0 for the axes that do not matter
+  std::vector<double> columns;   ///< x of each
+  std::vector<double> values;
+  // Each part's variable in `rest`, and the source of its value.
+  std::vector<std::pair<double*, Evaluator>> per_row;
+  std::vector<std::pair<double*, std::vector<double>>> per_column;
+};
+
+RowEvaluator::RowEvaluator(const Case& setup, const Expression& expression)
+    : state_(std::make_unique<State>(setup, expression, split_by_axes(expression.formula))) {}
+RowEvaluator::RowEvaluator(RowEvaluator&& other) noexcept = default;
+RowEvaluator& RowEvaluator::operator=(RowEvaluator&& other) noexcept = default;
+RowEvaluator::~RowEvaluator() = default;
+
+std::span<const double> RowEvaluator::operator()(const CellIndex& cell) {
+  State& state = *state_;
+  const CellIndex row{0, state.uses[1] ? cell[1] : 0, state.uses[2] ? cell[2] : 0};
+  if (std::exchange(state.row, row) == row) return state.values;
+  state.rest.position = state.setup.centre_of(row);
+  for (auto& [variable, evaluate] : state.per_row) *variable = evaluate(state.rest.position);
+  for (std::int64_t x = 0; x < (state.uses[0] ? std::ssize(state.values) : 1); ++x) {
+    state.rest.position[0] = state.columns[x];
+    for (const auto& [variable, table] : state.per_column) *variable = table[x];
+    state.values[x] = state.rest.parser.Eval();
+  }
+  if (!state.uses[0]) std::fill(state.values.begin(), state.values.end(), double{state.values[0]});
+  return state.values;
 }
 
 UsedVariables variables_of(const Expression& expression) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "lbm/case.hpp"
@@ -28,6 +29,24 @@ class Evaluator {
 
   double constant_;
   std::unique_ptr<Formula> formula_;
+};
+
+/// Evaluates a formula at the centres of a row of cells, with the bits that Evaluator gives. It is faster, since it
+/// evaluates functions and powers of x alone just once, and those without x once per row. Each thread needs its own.
+class RowEvaluator {
+ public:
+  /// `expression` is no constant. It keeps a reference to the case.
+  RowEvaluator(const Case& setup, const Expression& expression);
+  RowEvaluator(RowEvaluator&& other) noexcept;
+  RowEvaluator& operator=(RowEvaluator&& other) noexcept;
+  ~RowEvaluator();
+
+  /// The values along the row that holds `cell`. They last until the next call.
+  std::span<const double> operator()(const CellIndex& cell);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 struct UsedVariables {

@@ -12,6 +12,14 @@ namespace {
 
 constexpr int kSamplesPerHalfLink = 3;  // finds any wall thicker than 0.3 cells
 constexpr int kBisections = 6;          // followed by one secant step
+constexpr double kLargestLevel = 1e30;  // keeps differences finite in single precision
+
+[[noreturn]] void refuse_undefined(const Body& body, const Vec3& position) {
+  throw InputError(fmt::format(
+      "{}: bodies.{}.implicit is not a number at ({:g}, {:g}, {:g}). It needs a value everywhere in the box: look "
+      "for a root or a logarithm of a negative number",
+      body.source, body.name, position[0], position[1], position[2]));
+}
 
 /// A body's level function, in lattice coordinates, for one thread.
 class Level {
@@ -21,20 +29,10 @@ class Level {
 
   double operator()(Vec3 point) {
     for (int a = 0; a < 3; ++a) point[a] = std::clamp(point[a], box_.min[a], box_.max[a]);
-    return at(to_user(setup_, point));
-  }
-
-  /// In the user's units.
-  double at(const Vec3& position) {
+    const Vec3 position = to_user(setup_, point);
     const double level = evaluate_(position);
-    if (std::isnan(level)) {
-      throw InputError(fmt::format(
-          "{}: bodies.{}.implicit is not a number at ({:g}, {:g}, {:g}). It needs a value everywhere in the box: look "
-          "for a root or a logarithm of a negative number",
-          body_.source, body_.name, position[0], position[1], position[2]));
-    }
-    constexpr double kLargest = 1e30;  // keeps differences finite in single precision
-    return std::clamp(level, -kLargest, kLargest);
+    if (std::isnan(level)) refuse_undefined(body_, position);
+    return std::clamp(level, -kLargestLevel, kLargestLevel);
   }
 
   /// Appends the changes of sign along one half link.
@@ -156,22 +154,26 @@ class ImplicitShape final : public Shape {
     for (const auto& entry : recent_) {
       if (entry.first == plane) return entry.second;
     }
+    if (idle_evaluators_.empty()) idle_evaluators_.emplace_back(setup_, std::get<Implicit>(body_.shape).level);
+    RowEvaluator evaluator = std::move(idle_evaluators_.back());
+    idle_evaluators_.pop_back();
     lock.unlock();
-    auto levels = std::make_shared<const std::vector<float>>(evaluate(plane));
+    auto levels = std::make_shared<const std::vector<float>>(evaluate(plane, evaluator));
     lock.lock();
+    idle_evaluators_.push_back(std::move(evaluator));
     recent_.emplace_front(plane, levels);
     if (recent_.size() > kept_planes_) recent_.pop_back();
     return levels;
   }
 
-  std::vector<float> evaluate(std::int64_t plane) const {
-    Level level(setup_, body_);
+  std::vector<float> evaluate(std::int64_t plane, RowEvaluator& evaluator) const {
     std::vector<float> levels(grid_.plane_cells());
     for (std::int64_t first = 0; first < grid_.plane_cells(); first += grid_.cells[0]) {
-      Vec3 position = setup_.centre_of(grid_.index_of(plane * grid_.plane_cells() + first));
+      const CellIndex cell = grid_.index_of(plane * grid_.plane_cells() + first);
+      const std::span<const double> row = evaluator(cell);
       for (std::int64_t x = 0; x < grid_.cells[0]; ++x) {
-        position[0] = setup_.origin[0] + (static_cast<double>(x) + 0.5) * setup_.units.dx;
-        levels[first + x] = x < distinct_columns() ? static_cast<float>(level.at(position)) : levels[first];
+        if (std::isnan(row[x])) refuse_undefined(body_, setup_.centre_of({x, cell[1], cell[2]}));
+        levels[first + x] = static_cast<float>(std::clamp(row[x], -kLargestLevel, kLargestLevel));
       }
     }
     return levels;
@@ -184,6 +186,7 @@ class ImplicitShape final : public Shape {
   std::size_t kept_planes_;
   mutable std::mutex mutex_;
   mutable Level shared_level_;
+  mutable std::vector<RowEvaluator> idle_evaluators_;
   mutable std::deque<std::pair<std::int64_t, Levels>> recent_;
 };
 

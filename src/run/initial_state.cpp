@@ -42,8 +42,7 @@ bool is_usable(const CellState& state) {
   const double unit = is_speed ? setup.units.velocity() : setup.units.pressure_per_density();
   throw InputError(
       fmt::format("{} gives a {} of {:.4g} at {}, but this lattice holds at most {:.4g}. Raise flow.velocity to the "
-                  "fastest speed in "
-                  "the flow, or lower numerics.lattice_velocity.",
+                  "fastest speed in the flow, or lower numerics.lattice_velocity.",
                   key, is_speed ? "speed" : "pressure", (is_speed ? speed : state.density_excess) * unit, place,
                   (is_speed ? kMaxLatticeSpeed : kMaxDensityExcess) * unit));
 }
@@ -65,60 +64,41 @@ class ToLattice {
   double scale_;
 };
 
-/// One formula's values over a slab, in lattice units. It is evaluated along the axes that it uses, and no others.
-class FormulaTable {
+/// The state that the case's formulas give, for one thread.
+class InitialFormulas {
  public:
-  FormulaTable(const Case& setup, int quantity, int threads) : setup_(setup), to_lattice_(setup.units, quantity) {
-    const Expression& expression = expression_of(setup, quantity);
-    const UsedVariables used = variables_of(expression);
-    varies_ = {used.axis[0], setup.grid.dimensions == 3 && used.axis[1], used.axis[setup.grid.dimensions - 1]};
-    for (int thread = 0; thread < threads; ++thread) evaluators_.emplace_back(expression);
-  }
-
-  void evaluate(PlaneRange planes) {
-    if (!values_.empty() && !varies_[2]) return;
-    const Grid& grid = setup_.grid;
-    size_ = {varies_[0] ? grid.cells[0] : 1, varies_[1] ? grid.rows() : 1, varies_[2] ? planes.size() : 1};
-    values_.resize(size_[0] * size_[1] * size_[2]);
-#pragma omp parallel for num_threads(evaluators_.size())
-    for (std::int64_t line = 0; line < size_[1] * size_[2]; ++line) {
-      Evaluator& evaluator = evaluators_[omp_get_thread_num()];
-      CellIndex cell{0, line % size_[1], 0};
-      cell[grid.dimensions - 1] = planes.begin + line / size_[1];
-      for (; cell[0] < size_[0]; ++cell[0]) {
-        values_[line * size_[0] + cell[0]] = to_lattice_(evaluator(setup_.centre_of(cell)));
-      }
+  explicit InitialFormulas(const Case& setup) : setup_(setup) {
+    for (int quantity = 0; quantity < kQuantities; ++quantity) {
+      const Expression& expression = expression_of(setup, quantity);
+      if (!expression.is_constant()) evaluators_[quantity].emplace(setup, expression);
     }
   }
 
-  /// The value at x is row(...)[x * x_stride()]. `plane` counts from the slab's first.
-  const double* row(std::int64_t row, std::int64_t plane) const {
-    return &values_[((varies_[2] ? plane : 0) * size_[1] + (varies_[1] ? row : 0)) * size_[0]];
+  /// `cell` is any of the row's.
+  void fill_row(const CellIndex& cell, std::span<CellState> row) {
+    for (int quantity = 0; quantity < kQuantities; ++quantity) {
+      std::optional<RowEvaluator>& evaluate = evaluators_[quantity];
+      const double* values = evaluate ? (*evaluate)(cell).data() : &expression_of(setup_, quantity).constant;
+      const std::size_t stride = evaluate ? 1 : 0;
+      const ToLattice to_lattice(setup_.units, quantity);
+      for (std::size_t x = 0; x < row.size(); ++x) {
+        (quantity == kPressure ? row[x].density_excess : row[x].velocity[quantity]) = to_lattice(values[x * stride]);
+      }
+    }
   }
-  std::int64_t x_stride() const { return varies_[0] ? 1 : 0; }
 
  private:
   const Case& setup_;
-  ToLattice to_lattice_;
-  std::array<bool, 3> varies_{};  ///< along x, from row to row, and from plane to plane
-  CellIndex size_{};
-  std::vector<Evaluator> evaluators_;
-  std::vector<double> values_;
+  std::array<std::optional<RowEvaluator>, kQuantities> evaluators_;
 };
 
-void fill_from_tables(const Grid& grid, const std::vector<FormulaTable>& tables, std::span<CellState> states,
-                      int threads) {
+void fill_from_formulas(const Grid& grid, std::vector<InitialFormulas>& of_threads, PlaneRange planes,
+                        std::span<CellState> states) {
   const std::int64_t width = grid.cells[0];
-#pragma omp parallel for num_threads(threads)
-  for (std::int64_t line = 0; line < std::ssize(states) / width; ++line) {
-    for (int quantity = 0; quantity < kQuantities; ++quantity) {
-      const double* values = tables[quantity].row(line % grid.rows(), line / grid.rows());
-      const std::int64_t stride = tables[quantity].x_stride();
-      for (std::int64_t x = 0; x < width; ++x) {
-        CellState& state = states[line * width + x];
-        (quantity == kPressure ? state.density_excess : state.velocity[quantity]) = values[x * stride];
-      }
-    }
+#pragma omp parallel for num_threads(of_threads.size())
+  for (std::int64_t first = 0; first < std::ssize(states); first += width) {
+    const CellIndex cell = grid.index_of(planes.begin * grid.plane_cells() + first);
+    of_threads[omp_get_thread_num()].fill_row(cell, states.subspan(first, width));
   }
 }
 
@@ -163,9 +143,9 @@ void set_initial_state(const Case& setup, Backend& backend, int threads) {
   }
 
   std::optional<EarlierFrame> frame;
-  std::vector<FormulaTable> tables;
+  std::vector<InitialFormulas> formulas;
   if (setup.initial.from) frame.emplace(setup, *setup.initial.from);
-  for (int quantity = 0; !frame && quantity < kQuantities; ++quantity) tables.emplace_back(setup, quantity, threads);
+  for (int thread = 0; !frame && thread < threads; ++thread) formulas.emplace_back(setup);
 
   const Grid& grid = setup.grid;
   std::vector<CellState> states;
@@ -175,8 +155,7 @@ void set_initial_state(const Case& setup, Backend& backend, int threads) {
     if (frame) {
       frame->interpolate(planes, states, threads);
     } else {
-      for (FormulaTable& table : tables) table.evaluate(planes);
-      fill_from_tables(grid, tables, states, threads);
+      fill_from_formulas(grid, formulas, planes, states);
     }
     if (!all_usable(states, threads)) refuse_unless_solid(setup, backend, planes, states);
     backend.write_states(planes, states);
