@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lbm/physics/unroll.hpp"
 #include "run/slabs.hpp"
 
 namespace lbm {
@@ -23,12 +24,24 @@ class Differences {
 
   /// The velocity's derivative along `axis` at the fluid cell in `slot`, whose coordinate on that axis is `at`.
   Velocity along(int axis, std::int64_t slot, std::int64_t at) const {
+    const std::int64_t before = slot - strides_[axis];
+    const std::int64_t after = slot + strides_[axis];
+    const bool is_inner = at > 0 && at + 1 < grid_.cells[axis] && (slab_.solid[before] | slab_.solid[after]) == 0;
+    return is_inner ? central(&slab_.velocity[3 * before], &slab_.velocity[3 * after]) : at_edge(axis, slot, at);
+  }
+
+ private:
+  Velocity central(const float* before, const float* after) const {
+    return {(after[0] - before[0]) * per_two_cells_, (after[1] - before[1]) * per_two_cells_,
+            (after[2] - before[2]) * per_two_cells_};
+  }
+
+  Velocity at_edge(int axis, std::int64_t slot, std::int64_t at) const {
     const float* before = neighbour(axis, slot, at, -1);
     const float* after = neighbour(axis, slot, at, 1);
+    if (before != nullptr && after != nullptr) return central(before, after);
     Velocity slope{};
-    if (before != nullptr && after != nullptr) {
-      for (int a = 0; a < 3; ++a) slope[a] = (after[a] - before[a]) * per_two_cells_;
-    } else if (before != nullptr || after != nullptr) {
+    if (before != nullptr || after != nullptr) {
       const std::int64_t side = after != nullptr ? 1 : -1;
       const float* own = &slab_.velocity[3 * slot];
       const float* near = after != nullptr ? after : before;
@@ -41,7 +54,6 @@ class Differences {
     return slope;
   }
 
- private:
   /// Its velocity, or null if it is no fluid cell.
   const float* neighbour(int axis, std::int64_t slot, std::int64_t at, std::int64_t offset) const {
     std::int64_t to = at + offset;
@@ -62,9 +74,7 @@ class Differences {
 /// Half of the squared rotation rate minus the squared strain rate (Hunt, Wray & Moin 1988), which is -tr(G G) / 2.
 float q_criterion_of(const std::array<Velocity, 3>& gradient) {
   float trace = 0;
-  for (int i = 0; i < 3; ++i) {
-    for (int j = 0; j < 3; ++j) trace += gradient[i][j] * gradient[j][i];
-  }
+  unroll<3>([&](auto i) { unroll<3>([&](auto j) { trace += gradient[i][j] * gradient[j][i]; }); });
   return -trace / 2;
 }
 
@@ -109,10 +119,13 @@ void derive_fields(const Case& setup, const FieldSlab& slab, const CellRegion& r
     std::int64_t slot = differences.slot_of(cell);
     for (std::int64_t i = line * width; cell[0] < region.end[0]; ++cell[0], ++slot, ++i) {
       std::array<Velocity, 3> gradient{};  // [axis][component]
-      for (int a = 0; a < setup.grid.dimensions && slab.solid[slot] == 0; ++a)
-        gradient[a] = differences.along(a, slot, cell[a]);
-      for (int a = 0; a < 3 && !vorticity.empty(); ++a) {
-        vorticity[3 * i + a] = gradient[(a + 1) % 3][(a + 2) % 3] - gradient[(a + 2) % 3][(a + 1) % 3];
+      unroll<3>([&](auto a) {
+        if (a < setup.grid.dimensions && slab.solid[slot] == 0) gradient[a] = differences.along(a, slot, cell[a]);
+      });
+      if (!vorticity.empty()) {
+        unroll<3>([&](auto a) {
+          vorticity[3 * i + a] = gradient[(a + 1) % 3][(a + 2) % 3] - gradient[(a + 2) % 3][(a + 1) % 3];
+        });
       }
       if (!q_criterion.empty()) q_criterion[i] = q_criterion_of(gradient);
     }
