@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <numeric>
 
@@ -84,7 +85,7 @@ std::optional<double> Convergence::remaining() const {
 // Saved as: peak, number of estimates, the estimates, values per sample, then each sample's step and values.
 std::vector<double> Convergence::save() const {
   std::vector<double> saved{peak_norm_, static_cast<double>(estimates_.size())};
-  saved.insert(saved.end(), estimates_.begin(), estimates_.end());
+  std::copy(estimates_.begin(), estimates_.end(), std::back_inserter(saved));  // g++ 15 warns wrongly of insert()
   saved.push_back(samples_.empty() ? 0 : static_cast<double>(samples_.front().velocities.size()));
   for (const Sample& sample : samples_) {
     saved.push_back(static_cast<double>(sample.step));
