@@ -56,10 +56,4 @@ void PendingFile::commit() {
   sync_folder_of(target_);
 }
 
-void write_file(const std::filesystem::path& file, std::string_view bytes) {
-  PendingFile pending(file);
-  pending.append(bytes);
-  pending.commit();
-}
-
 }  // namespace lbm

@@ -32,7 +32,4 @@ class PendingFile {
   int descriptor_ = -1;
 };
 
-/// Replaces `file` durably.
-void write_file(const std::filesystem::path& file, std::string_view bytes);
-
 }  // namespace lbm

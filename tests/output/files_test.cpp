@@ -25,6 +25,12 @@ using testing::Not;
 using testing::ThrowsMessage;
 using testing::UnorderedElementsAre;
 
+void write_file(const fs::path& file, std::string_view bytes) {
+  PendingFile pending(file);
+  pending.append(bytes);
+  pending.commit();
+}
+
 /// Makes writes past `bytes` fail, as on a full disk.
 class FileSizeLimit {
  public:
