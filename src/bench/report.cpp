@@ -17,10 +17,8 @@ namespace {
 constexpr const char* kUnits =
     "MLUPS is million cell updates per second: the median and range of interleaved runs. GB/s is MLUPS times the bytes "
     "that one step reads and writes per cell, and the cap is the speed at which that equals the copy. A fused pass "
-    "moves "
-    "those bytes once for all its steps, so its GB/s is what one step per pass would need to keep up, not real "
-    "traffic. "
-    "Only fused passes and grids in cache can beat the cap.";
+    "moves those bytes once for all its steps, so its GB/s is what one step per pass would need to keep up, not real "
+    "traffic. Only fused passes and grids in cache can beat the cap.";
 
 constexpr const char* kWarpText =
     "A GPU serves the 32 threads of a warp together, in sectors of 32 bytes. Here each thread loads the same direction "

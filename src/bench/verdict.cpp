@@ -52,8 +52,7 @@ const char* context_of(const Row& row) {
 std::string answer_for(const Curve& curve, const Duel& duel) {
   return fmt::format(
       "At {} ({}), SoA runs at {:.2f} times the speed of AoS ({:+.0f}%; {:.2f} to {:.2f} over the repeats): {} against "
-      "{} "
-      "MLUPS. {}{}",
+      "{} MLUPS. {}{}",
       duel.size(), curve.name, duel.ratio.value, 100 * (duel.ratio.value - 1), duel.ratio.min, duel.ratio.max,
       figure_text(duel.soa->mlups().median), figure_text(duel.aos->mlups().median), against_two(duel.ratio),
       context_of(*duel.soa));

@@ -82,8 +82,7 @@ void choose_time_step(const Node& node, double speed, Case& setup) {
   if (setup.numerics.tau <= max_tau) return;
   setup.notes.push_back(
       fmt::format("tau is {:g} (numerics.max_tau), not the {:.4g} that a lattice velocity of {:g} would give: walls "
-                  "lose accuracy at "
-                  "high tau, so this slow flow takes shorter steps",
+                  "lose accuracy at high tau, so this slow flow takes shorter steps",
                   max_tau, setup.numerics.tau, lattice_velocity));
   setup.numerics.tau = max_tau;
   units.dt = step_at_tau(setup, max_tau);

@@ -61,8 +61,7 @@ void check_extent(const Case& setup, const Body& body, const PlacedBody& placed)
     if (dimensions == 2 && (bounds->min[2] > 0 || bounds->max[2] < 0 || bounds->min[2] == bounds->max[2])) {
       throw InputError(
           fmt::format("{}: bodies.{}: a 2D case takes the cut through a mesh at z = 0, but this one spans z = {:g} to "
-                      "{:g}. Give it "
-                      "a thickness around z = 0, or use `rotate` and `translate`",
+                      "{:g}. Give it a thickness around z = 0, or use `rotate` and `translate`",
                       body.source, body.name, bounds->min[2] * setup.units.dx, bounds->max[2] * setup.units.dx));
     }
   }

@@ -10,9 +10,8 @@ namespace {
 
 constexpr const char* kUnits =
     "Times are the mean and standard deviation of interleaved rounds after a warm-up. GB/s counts the bytes that the "
-    "job "
-    "needs read and written, not what the hardware moves besides. The copy is the fastest plain one found, of as many "
-    "bytes or else of far more than the cache holds.";
+    "job needs read and written, not what the hardware moves besides. The copy is the fastest plain one found, of as "
+    "many bytes or else of far more than the cache holds.";
 
 bench::Record record_of(const Probe& probe, const Comparison& comparison, const Result& result, const Testbed& bed) {
   const bench::Spread seconds = result.seconds();

@@ -33,8 +33,7 @@ void require_cover(const Case& setup, const FrameHeader& frame, const std::strin
     if (have.min[a] < need.min[a] + frame.spacing / 2 && have.max[a] > need.max[a] - frame.spacing / 2) continue;
     throw InputError(
         fmt::format("initial.from: {} covers {}, but this case's box is {}. Name a frame that covers the whole box, "
-                    "written without "
-                    "output.fields.region.",
+                    "written without output.fields.region.",
                     name, describe_box(have, dimensions), describe_box(need, dimensions)));
   }
 }

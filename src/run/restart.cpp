@@ -66,8 +66,7 @@ void Restart::require_same_flow(const Identity& earlier) const {
   if (changes.empty()) return;
   throw InputError(fmt::format(
       "cannot resume the run in {}, since the flow has changed:{}\nA resumed run may change only run, output, and "
-      "compute "
-      "except its precision. Undo the change, or start a new run from a frame of this one with initial.from.",
+      "compute except its precision. Undo the change, or start a new run from a frame of this one with initial.from.",
       folder_.path().string(), changes));
 }
 
@@ -118,11 +117,10 @@ std::optional<Restart::Ending> Restart::inspect(std::int64_t last_step) {
 
   // Starting afresh must not cost anyone a result.
   if (marker && marker->ending.status != Status::running && marker->ending.status != Status::diverged) {
-    throw InputError(
-        fmt::format("the run in {} ended at {} and kept no checkpoint, so it cannot be extended. Start a new run from "
-                    "its last frame "
-                    "with initial.from, or {}. A run with run.checkpoint or --resume keeps a checkpoint at its end.",
-                    where, describe_step(setup_, marker->ending.step), kStartAgain));
+    throw InputError(fmt::format(
+        "the run in {} ended at {} and kept no checkpoint, so it cannot be extended. Start a new run from its last "
+        "frame with initial.from, or {}. A run with run.checkpoint or --resume keeps a checkpoint at its end.",
+        where, describe_step(setup_, marker->ending.step), kStartAgain));
   }
   if (!marker && folder_.files("").size() > folder_.files(kPreviewStem).size()) {
     throw InputError(fmt::format("{} holds results, but no run that can be resumed: {}.", where, kStartAgain));
