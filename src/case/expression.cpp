@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 #include <muParser.h>
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -95,29 +93,45 @@ double Evaluator::evaluate(const Vec3& position, double t) {
 
 struct RowEvaluator::State {
   State(const Case& the_case, const Expression& formula, const FormulaParts& parts)
-      : setup(the_case),
-        rest(parts.rest, parts.texts.size()),
-        uses(variables_of(formula).axis),
-        values(setup.grid.cells[0]) {
-    for (std::int64_t x = 0; x < std::ssize(values); ++x) columns.push_back(setup.centre_of({x, 0, 0})[0]);
-    for (std::size_t k = 0; k < parts.texts.size(); ++k) {
-      const Expression part{0, parts.texts[k]};
-      Evaluator evaluate(part);
-      if (!variables_of(part).axis[0]) {
-        per_row.emplace_back(&rest.parts[k], std::move(evaluate));
-        continue;
-      }
-      std::vector<double>& table = per_column.emplace_back(&rest.parts[k], values.size()).second;
-      for (std::size_t x = 0; x < table.size(); ++x) table[x] = evaluate({columns[x], 0, 0});
+      : setup(the_case), rest(parts.rest, parts.texts.size()), uses(variables_of(formula).axis) {
+    const bool planes_repeat = setup.grid.dimensions == 3 && uses[0] && uses[1] && !uses[2];
+    kept.resize(planes_repeat ? setup.grid.cells[1] : 1);
+    for (std::int64_t x = 0; x < setup.grid.cells[0]; ++x) columns.push_back(setup.centre_of({x, 0, 0})[0]);
+    for (std::size_t k = 0; k < parts.texts.size(); ++k) add_part({0, parts.texts[k]}, &rest.parts[k]);
+  }
+
+  void add_part(const Expression& part, double* variable) {
+    Evaluator evaluate(part);
+    if (!variables_of(part).axis[0]) {
+      per_row.emplace_back(variable, std::move(evaluate));
+      return;
+    }
+    std::vector<double>& table = per_column.emplace_back(variable, columns).second;
+    for (double& entry : table) entry = evaluate({entry, 0, 0});
+  }
+
+  void evaluate_row(const CellIndex& first, std::vector<double>& values) {
+    rest.position = setup.centre_of(first);
+    for (auto& [variable, evaluate] : per_row) *variable = evaluate(rest.position);
+    if (!uses[0]) return values.assign(columns.size(), rest.parser.Eval());
+    values.resize(columns.size());
+    for (std::size_t x = 0; x < columns.size(); ++x) {
+      rest.position[0] = columns[x];
+      for (const auto& [variable, table] : per_column) *variable = table[x];
+      values[x] = rest.parser.Eval();
     }
   }
+
+  struct Row {
+    CellIndex first{};  ///< 0 along the axes that the formula does not use
+    std::vector<double> values;
+  };
 
   const Case& setup;
   BoundParser rest;
   std::array<bool, 3> uses;
-  std::optional<CellIndex> row;  ///< that `values` belong to, with 0 for the axes that do not matter
-  std::vector<double> columns;   ///< x of each
-  std::vector<double> values;
+  std::vector<double> columns;  ///< x of each
+  std::vector<Row> kept;        ///< the latest, or one for each y
   // Each part's variable in `rest`, and the source of its value.
   std::vector<std::pair<double*, Evaluator>> per_row;
   std::vector<std::pair<double*, std::vector<double>>> per_column;
@@ -131,17 +145,11 @@ RowEvaluator::~RowEvaluator() = default;
 
 std::span<const double> RowEvaluator::operator()(const CellIndex& cell) {
   State& state = *state_;
-  const CellIndex row{0, state.uses[1] ? cell[1] : 0, state.uses[2] ? cell[2] : 0};
-  if (std::exchange(state.row, row) == row) return state.values;
-  state.rest.position = state.setup.centre_of(row);
-  for (auto& [variable, evaluate] : state.per_row) *variable = evaluate(state.rest.position);
-  for (std::int64_t x = 0; x < (state.uses[0] ? std::ssize(state.values) : 1); ++x) {
-    state.rest.position[0] = state.columns[x];
-    for (const auto& [variable, table] : state.per_column) *variable = table[x];
-    state.values[x] = state.rest.parser.Eval();
-  }
-  if (!state.uses[0]) std::fill(state.values.begin(), state.values.end(), double{state.values[0]});
-  return state.values;
+  const CellIndex first{0, state.uses[1] ? cell[1] : 0, state.uses[2] ? cell[2] : 0};
+  State::Row& row = state.kept[first[1] % state.kept.size()];
+  if (row.values.empty() || row.first != first) state.evaluate_row(first, row.values);
+  row.first = first;
+  return row.values;
 }
 
 UsedVariables variables_of(const Expression& expression) {
