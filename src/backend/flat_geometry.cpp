@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "backend/duct_ends.hpp"
 #include "lbm/errors.hpp"
 #include "lbm/physics/layout.hpp"
 
@@ -21,24 +22,6 @@ void note_features(const HostLinkRecord& record, Features& features) {
       features.moving_faces |= 1U << entry_face<L>(__builtin_ctz(rest), axis);
     }
   }
-}
-
-/// Anti-bounce-back carries no shear, so a duct's flow would not be developed at its ends. There a link takes, like
-/// slip, the mirrored population of the neighbour along the face, and the outlet rule then negates that one.
-template <class L>
-HostLinkRecord with_mirrored_ends(const HostLinkRecord& record, unsigned duct_ends) {
-  HostLinkRecord mirrored = record;
-  for (int i = 1; i < L::Q; ++i) {
-    for (int axis = 0; axis < L::D && (record.outlet >> i & 1) != 0; ++axis) {
-      int normal[3] = {}, tangent[3] = {L::c(i, 0), L::c(i, 1), L::c(i, 2)};
-      std::swap(normal[axis], tangent[axis]);
-      const int across_face = L::direction(normal[0], normal[1], normal[2]);
-      const int along_face = L::direction(tangent[0], tangent[1], tangent[2]);
-      if (across_face == 0 || along_face == 0 || (duct_ends >> entry_face<L>(i, axis) & 1) == 0) continue;
-      if ((record.outlet >> across_face & 1) != 0 && (record.cut >> along_face & 1) == 0) mirrored.cut &= ~(1U << i);
-    }
-  }
-  return mirrored;
 }
 
 template <class L, class Real>
@@ -66,7 +49,7 @@ class Flattener {
     if (is_new) {
       entry->second = {static_cast<unsigned>(places_.size()), static_cast<long long>(flat.wall_cells.size())};
       add_codes(plane, add_records(plane));
-      for (const BodyLinks& wall : plane.bodies) flat.wall_cells.push_back({wall.cell, wall.links});
+      for (const BodyLinks& wall : plane.bodies) flat.wall_cells.push_back({wall.cell, links_of(wall, plane)});
     }
     return entry->second;
   }
@@ -85,6 +68,14 @@ class Flattener {
   FlatGeometry flat;
 
  private:
+  Links links_of(const BodyLinks& wall, const PlaneLinks& plane) const {
+    const HostLinkRecord* record = record_of(plane.codes[wall.cell], plane.records.data());
+    if (record == nullptr) return wall.links;
+    return wall.links | with_lattice(problem_.lattice, [&]<class L>(L /*lattice*/) {
+             return continued_walls<L>(*record, wall.links, problem_.features.continued_faces);
+           });
+  }
+
   void add_codes(const PlaneLinks& plane, const std::vector<unsigned>& record_numbers) {
     const std::size_t start = flat.codes.size();
     flat.codes.resize(start + shape_.plane_slots(), kSolid);
@@ -109,8 +100,7 @@ class Flattener {
       const auto packed = problem_.precision == Precision::fp64 ? bytes_of<L, double> : bytes_of<L, float>;
       for (const HostLinkRecord& record : plane.records) {
         note_features<L>(record, problem_.features);
-        numbers.push_back(
-            add_record(packed(with_mirrored_ends<L>(record, problem_.duct_ends)), record.interpolated == 0));
+        numbers.push_back(add_record(packed(with_duct_ends<L>(record, problem_)), record.interpolated == 0));
       }
     });
     // A record of resting walls alone still has to be looked up.

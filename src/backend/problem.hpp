@@ -34,6 +34,7 @@ inline void set_relaxation(Problem& problem, Collision collision, double tau, do
   constexpr double kEighteenRootTwo = 25.45584412271571;
   problem.collision = collision;
   problem.features.smagorinsky = smagorinsky > 0;
+  problem.features.regularizes = collision == Collision::regularized || collision == Collision::cumulant;
   Parameters<double>& p = problem.parameters;
   p.tau = tau;
   p.magic = collision == Collision::trt ? kMagicParameter : 0;

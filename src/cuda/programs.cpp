@@ -47,9 +47,9 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
        fmt::format("LBM_PERIODIC_PLANES={}", problem.grid.periodic[problem.grid.dimensions - 1]),
        fmt::format("LBM_SHAPE={}, {}, {}, {}, {}, {}, {}", shape.nx, shape.rows, shape.planes, shape.pitch,
                    shape.periodic_x, shape.periodic_rows, shape.cells),
-       fmt::format("LBM_FEATURES={}, {}, {}, {}, {}, {}, {}, {}, {}", features.forced, features.smagorinsky,
+       fmt::format("LBM_FEATURES={}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}", features.forced, features.smagorinsky,
                    features.walls, features.interpolated, features.outlets, features.moving_faces, features.slip_faces,
-                   features.sponge_faces, features.damps_backflow)});
+                   features.sponge_faces, features.damps_backflow, features.continued_faces, features.regularizes)});
   if (launch.steps > 1) {
     program.defines.insert(program.defines.end(),
                            {fmt::format("LBM_HAS_SOLID_TILES={}", setup.geometry.solid_share > 0.2),

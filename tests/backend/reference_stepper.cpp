@@ -14,6 +14,8 @@ double inner(const A& a, const B& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+bool has(Links links, int i) { return (links >> i & 1) != 0; }
+
 struct Flow {
   double rho = 0;
   Vec3 u{};
@@ -32,6 +34,15 @@ Flow flow_of(const PlainStencil& s, const Cell& f, const double (&force)[3], dou
 double equilibrium(const PlainStencil& s, int i, const Flow& flow) {
   const double cu = inner(s.c[i], flow.u);
   return s.w[i] * flow.rho * (1 + 3 * cu + 4.5 * cu * cu - 1.5 * inner(flow.u, flow.u));
+}
+
+/// The mean of the central second moments along the axes other than `normal`.
+double lateral_pressure(const PlainStencil& s, const Cell& f, const Flow& flow, int normal) {
+  double sum = 0;
+  for (int a = 0; a < s.d; ++a) {
+    for (int i = 0; i < s.q && a != normal; ++i) sum += f[i] * std::pow(s.c[i][a] - flow.u[a], 2);
+  }
+  return sum / (s.d - 1);
 }
 
 double guo_source(const PlainStencil& s, int i, const Vec3& u, const double (&force)[3]) {
@@ -92,6 +103,18 @@ int PlainStencil::direction(const std::array<int, 3>& velocity) const {
   return static_cast<int>(std::find(c.begin(), c.end(), velocity) - c.begin());
 }
 
+int PlainStencil::inward(int face) const {
+  std::array<int, 3> velocity{};
+  velocity[face / 2] = face % 2 == 0 ? 1 : -1;
+  return direction(velocity);
+}
+
+int PlainStencil::without_axis(int i, int axis) const {
+  std::array<int, 3> velocity = c[i];
+  velocity[axis] = 0;
+  return direction(velocity);
+}
+
 ReferenceStepper::ReferenceStepper(const Scenario& scenario)
     : scenario_(scenario), problem_(scenario.problem), stencil_(scenario.problem.lattice) {
   const auto& force = problem_.parameters.force;
@@ -112,22 +135,78 @@ double ReferenceStepper::upstream(const CellIndex& cell, int i) const {
     from[a] -= velocity[a];
     if (from[a] >= 0 && from[a] < grid.cells[a]) continue;
     from[a] = grid.periodic[a] ? (from[a] + grid.cells[a]) % grid.cells[a] : cell[a];
-    if (!grid.periodic[a]) velocity[a] = -velocity[a];
+    const bool continues = (problem_.features.continued_faces >> (2 * a + (velocity[a] < 0 ? 1 : 0)) & 1) != 0;
+    if (!grid.periodic[a] && !continues) velocity[a] = -velocity[a];
   }
   return f_[grid.number_of(from)][stencil_.direction(velocity)];
 }
 
+double ReferenceStepper::from_pressure_face(const CellIndex& cell, const HostLinkRecord& record, int i) const {
+  const PlainStencil& s = stencil_;
+  const Features& features = problem_.features;
+  const Cell& own = f_[problem_.grid.number_of(cell)];
+  const Flow flow = flow_of(s, own, problem_.parameters.force, 0);
+  double density = 1 + record.value[i], negated = own[s.opposite(i)];
+  const auto twice_even = [&] {
+    return equilibrium(s, i, flow) + equilibrium(s, s.opposite(i), flow) + 2 * s.w[i] * (density - flow.rho);
+  };
+  for (int face = 0; face < 2 * s.d; ++face) {
+    const int axis = face / 2, inward = face % 2 == 0 ? 1 : -1;
+    if (!has(record.outlet, s.inward(face))) continue;
+    if (features.damps_backflow) density -= 3 * flow.rho * std::pow(std::max(inward * flow.u[axis], 0.0), 2) / 2;
+
+    const bool has_neighbour = !has(record.cut, s.without_axis(i, axis));
+    if ((problem_.duct_ends >> face & 1) == 0 || s.c[i][axis] != inward || !has_neighbour) continue;
+    negated = upstream(cell, i);
+    if ((features.continued_faces >> face & 1) == 0) continue;
+    const bool is_regularized = problem_.collision != Collision::bgk && problem_.collision != Collision::trt;
+    const double within = is_regularized ? 3 * lateral_pressure(s, own, flow, axis) : flow.rho;
+    const double continued = upstream(cell, i) + 2 * s.w[i] * (density - within);
+    return i == s.inward(face) ? 0.85 * continued + 0.15 * (twice_even() - own[s.opposite(i)]) : continued;
+  }
+  return twice_even() - negated;
+}
+
+HostLinkRecord ReferenceStepper::record_at(std::int64_t number) const {
+  const PlaneLinks& plane = *scenario_.links[number / problem_.grid.plane_cells()];
+  const CellCode code = plane.codes[number % problem_.grid.plane_cells()];
+  return (code & kHasRecord) != 0 ? plane.records[code - kHasRecord] : HostLinkRecord{code, 0, 0, {}, {}};
+}
+
+int ReferenceStepper::wall_beside(std::int64_t number, int i) const {
+  const HostLinkRecord record = record_at(number);
+  const Links walls = record.cut & ~record.outlet & ~record.moving[0] & ~record.moving[1] & ~record.moving[2];
+  for (int face = 0; face < 2 * stencil_.d; ++face) {
+    if ((problem_.features.continued_faces >> face & 1) == 0 || !has(record.outlet, stencil_.inward(face))) continue;
+    const int along = stencil_.without_axis(i, face / 2);
+    if (along != i && has(walls, along) && has(walls | record.outlet, i)) return along;
+  }
+  return 0;
+}
+
+HostLinkRecord ReferenceStepper::with_continued_walls(std::int64_t number) const {
+  const HostLinkRecord given = record_at(number);
+  HostLinkRecord record = given;
+  for (int i = 1; i < stencil_.q; ++i) {
+    const int along = wall_beside(number, i), o = stencil_.opposite(i);
+    if (along == 0 || has(given.interpolated, i)) continue;
+    record.outlet &= ~(1U << i);
+    const bool is_fed = !has(given.cut, o) || (has(given.outlet, o) && !has(given.outlet, i));
+    if (!has(given.interpolated, along) || !is_fed) continue;
+    record.interpolated |= 1U << i;
+    record.value[i] = given.value[along];
+  }
+  return record;
+}
+
 ReferenceStepper::Cell ReferenceStepper::arrivals(std::int64_t number) const {
   const Grid& grid = problem_.grid;
-  const PlaneLinks& plane = *scenario_.links[number / grid.plane_cells()];
-  const CellCode code = plane.codes[number % grid.plane_cells()];
-  const HostLinkRecord record =
-      (code & kHasRecord) != 0 ? plane.records[code - kHasRecord] : HostLinkRecord{code, 0, 0, {}, {}};
+  const HostLinkRecord record = with_continued_walls(number);
   const CellIndex cell = grid.index_of(number);
   const Cell& own = f_[number];
   Cell f{own[0]};
   for (int i = 1; i < stencil_.q; ++i) {
-    const auto in = [i](Links mask) { return (mask >> i & 1) != 0; };
+    const auto in = [i](Links mask) { return has(mask, i); };
     const int o = stencil_.opposite(i);
     const double value = record.value[i];
     f[i] = in(record.cut) ? own[o] : upstream(cell, i);
@@ -135,16 +214,7 @@ ReferenceStepper::Cell ReferenceStepper::arrivals(std::int64_t number) const {
       if (in(record.moving[a]))
         f[i] += value * problem_.drive(step_).face_factors[2 * a + (stencil_.c[i][a] < 0 ? 1 : 0)];
     }
-    if (in(record.outlet)) {
-      const Flow flow = flow_of(stencil_, own, problem_.parameters.force, 0);
-      double density = 1 + value;
-      for (int normal = 1; normal < stencil_.q && problem_.features.damps_backflow; ++normal) {
-        if ((record.outlet >> normal & 1) == 0 || inner(stencil_.c[normal], stencil_.c[normal]) != 1) continue;
-        density -= 3 * flow.rho * std::pow(std::max(inner(stencil_.c[normal], flow.u), 0.0), 2) / 2;
-      }
-      f[i] = -own[o] + equilibrium(stencil_, i, flow) + equilibrium(stencil_, o, flow) +
-             2 * stencil_.w[i] * (density - flow.rho);
-    }
+    if (in(record.outlet)) f[i] = from_pressure_face(cell, record, i);
     if (in(record.interpolated)) {
       f[i] = value < 0.5 ? 2 * value * own[o] + (1 - 2 * value) * upstream(cell, o)
                          : (own[o] + (2 * value - 1) * own[i]) / (2 * value);
@@ -230,7 +300,8 @@ std::vector<BodyLoad> ReferenceStepper::loads() const {
       Vec3 arm{};
       for (int a = 0; a < grid.dimensions; ++a) arm[a] = static_cast<double>(grid.index_of(cell)[a]) + 0.5;
       for (int i = 1; i < stencil_.q; ++i) {
-        if ((wall.links >> i & 1) == 0) continue;
+        const bool goes_on = has(record_at(cell).outlet, i) && has(wall.links, wall_beside(cell, i));
+        if (!has(wall.links, i) && !goes_on) continue;
         const double handed = arrived[i] + f_[cell][stencil_.opposite(i)] - 2 * stencil_.w[i];
         const auto& c = stencil_.c[i];
         for (int a = 0; a < 3; ++a) {

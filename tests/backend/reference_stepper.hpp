@@ -12,6 +12,8 @@ struct PlainStencil {
   explicit PlainStencil(LatticeKind lattice);
   int direction(const std::array<int, 3>& velocity) const;
   int opposite(int i) const { return direction({-c[i][0], -c[i][1], -c[i][2]}); }
+  int inward(int face) const;
+  int without_axis(int i, int axis) const;
 
   int d = 0;
   int q = 0;
@@ -32,6 +34,11 @@ class ReferenceStepper {
   using Cell = std::array<double, kMaxDirections>;
 
   double upstream(const CellIndex& cell, int i) const;
+  double from_pressure_face(const CellIndex& cell, const HostLinkRecord& record, int i) const;
+  HostLinkRecord record_at(std::int64_t number) const;
+  /// The wall link within a continued face that link i leans out of, or 0.
+  int wall_beside(std::int64_t number, int i) const;
+  HostLinkRecord with_continued_walls(std::int64_t number) const;
   Cell arrivals(std::int64_t number) const;
   void collide(Cell& f, const CellIndex& cell) const;
 

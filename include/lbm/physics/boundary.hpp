@@ -7,12 +7,39 @@
 namespace lbm {
 
 // A back end streams by pulling. Along a cut link it reads the cell's own opposite population (half-way bounce-back),
-// and across a slip face the mirrored one; apply_record then corrects the links that are more than resting walls.
+// and across a slip face or duct end that of a neighbour along it; apply_record then corrects the links that are more
+// than resting walls.
 
 /// The face through which direction i enters the box along `axis`, given that it moves along that axis.
 template <class L>
 LBM_INLINE constexpr int entry_face(int i, int axis) {
   return 2 * axis + (L::c(i, axis) < 0 ? 1 : 0);
+}
+
+/// All of them, as a mask.
+template <class L>
+LBM_INLINE constexpr unsigned entry_faces(int i) {
+  unsigned faces = 0;
+  for (int a = 0; a < L::D; ++a) faces |= L::c(i, a) != 0 ? 1U << entry_face<L>(i, a) : 0;
+  return faces;
+}
+
+/// The direction that enters through `face` at right angles.
+template <class L>
+LBM_INLINE constexpr int inward_link(int face) {
+  const int axis = face / 2, inward = face % 2 == 0 ? 1 : -1;
+  return L::direction(axis == 0 ? inward : 0, axis == 1 ? inward : 0, axis == 2 ? inward : 0);
+}
+
+/// The continued faces that a cell touches: only there is a normal outlet link not cut.
+template <class L, class Record>
+LBM_INLINE unsigned continued_faces_of(const Record& record) {
+  unsigned faces = 0;
+  unroll<2 * L::D>([&](auto face) LBM_LAMBDA {
+    constexpr int kFace = decltype(face)::value, kInward = inward_link<L>(kFace);
+    faces |= ((record.outlet & ~record.cut) >> kInward & 1) << kFace;
+  });
+  return faces;
 }
 
 /// The axes, as bits, along which population i enters a cell through one of `faces`, which the cell touches.
@@ -32,15 +59,16 @@ struct Upstream {
 };
 
 /// Slip faces on `mirrored_axes` reflect: the population comes from the tangential neighbour, which makes slip second
-/// order. Reflecting within the cell is only first order.
+/// order. Reflecting within the cell is only first order. At `continued_faces` it comes from the same neighbour,
+/// unturned.
 template <class L>
-LBM_INLINE constexpr Upstream upstream_of(int i, unsigned mirrored_axes) {
+LBM_INLINE constexpr Upstream upstream_of(int i, unsigned mirrored_axes, unsigned continued_faces = 0) {
+  const unsigned turned_axes = mirrored_axes & ~entry_axes<L>(i, continued_faces);
   Upstream from = {};
   int c[3] = {};
   for (int a = 0; a < 3; ++a) {
-    const bool mirrored = (mirrored_axes >> a & 1) != 0;
-    c[a] = mirrored ? -L::c(i, a) : L::c(i, a);
-    from.offset[a] = mirrored ? 0 : -L::c(i, a);
+    c[a] = (turned_axes >> a & 1) != 0 ? -L::c(i, a) : L::c(i, a);
+    from.offset[a] = (mirrored_axes >> a & 1) != 0 ? 0 : -L::c(i, a);
   }
   from.direction = L::direction(c[0], c[1], c[2]);
   return from;
@@ -73,10 +101,74 @@ LBM_INLINE void apply_moving(Cell& f, const LinkRecord<Real, L::Q>& record, unsi
   });
 }
 
-/// Anti-bounce-back, with the velocity of the cell itself.
+/// The pressure within planes normal to Axis, as a density less 1.
+template <class L, int Axis, class Real>
+LBM_INLINE Real lateral_pressure(const Moments<L, Real>& m) {
+  Real flux = 0;
+  unroll<L::D>([&](auto a) LBM_LAMBDA {
+    constexpr int kA = decltype(a)::value;
+    if constexpr (kA != Axis) {
+      flux += multiply_add(-m.momentum[kA] * m.inverse_density, m.momentum[kA], m.template second_moment<kA, kA>());
+    }
+  });
+  return flux * Real(3.0 / (L::D - 1));
+}
+
+/// The share of its own viscous stress that the normal link of a continued face drops. With none, the face yields to
+/// a stretching flow, and a slit's profile turns lopsided from Re 400 on; with all, it is 1.6% off at Re 100.
+constexpr double kDroppedNormalStress = 0.15;
+
+/// The sum of the two populations along Axis, less their equilibrium at density 1 + `excess`.
+template <class L, int Axis, class Real>
+LBM_INLINE Real normal_stress(const Moments<L, Real>& m, Real excess) {
+  constexpr int kI = inward_link<L>(2 * Axis);
+  constexpr Real kTwoWeights = Real(2 * L::weight(kI));
+  const Real squares = multiply_add(3 * m.momentum[Axis], m.momentum[Axis], -dot<L>(m.momentum, m.momentum));
+  return multiply_add(-kTwoWeights, multiply_add(Real(1.5) * m.inverse_density, squares, excess), m.sum[kI / 2]);
+}
+
+/// The links that a cell has read along one of its continued `faces`.
+template <class L, class Record>
+LBM_INLINE Links continued_links(const Record& record, unsigned faces) {
+  Links entering = 0;
+  unroll<L::Q, 1>([&](auto i) LBM_LAMBDA {
+    constexpr int kI = decltype(i)::value;
+    constexpr unsigned kEntries = entry_faces<L>(kI);
+    entering |= (faces & kEntries) != 0 ? 1U << kI : 0;
+  });
+  return entering & record.outlet & ~record.cut;
+}
+
+/// The links through continued `faces` hold what the cells beyond would send if they were copies of those within.
+/// Shifting their density puts the face's pressure half-way, so developed flow passes with all its inertial terms.
 template <class L, class Cell, class Real, class Own>
-LBM_INLINE void apply_outlet(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own, bool damps_backflow) {
-  const Links outlet = record.outlet;
+LBM_INLINE void apply_continued(Cell& f, const LinkRecord<Real, L::Q>& record, unsigned faces, Own&& own,
+                                bool regularizes) {
+  if (faces == 0) return;
+  Real populations[L::Q];
+  unroll<L::Q>([&](auto i) LBM_LAMBDA { populations[i] = own(i); });
+  const Moments<L, Real> m(populations);
+  unroll<2 * L::D>([&](auto face) LBM_LAMBDA {
+    constexpr int kFace = decltype(face)::value, kAxis = kFace / 2, kInward = inward_link<L>(kFace);
+    if ((faces >> kFace & 1) == 0) return;
+    // Regularizing leaves a normal stress across a duct, which the density offsets; only their sum is uniform.
+    const Real within = regularizes ? lateral_pressure<L, kAxis>(m) : m.density_excess;
+    f[kInward] = multiply_add(Real(-kDroppedNormalStress), normal_stress<L, kAxis>(m, within), f[kInward]);
+    const Links links = record.outlet & ~record.cut;
+    unroll<L::Q, 1>([&](auto i) LBM_LAMBDA {
+      constexpr int kI = decltype(i)::value;
+      if constexpr ((entry_faces<L>(kI) >> kFace & 1) != 0) {
+        constexpr Real kTwoWeights = Real(2 * L::weight(kI));
+        if ((links >> kI & 1) != 0) f[kI] = multiply_add(kTwoWeights, record.value[kI] - within, f[kI]);
+      }
+    });
+  });
+}
+
+/// Anti-bounce-back on the links `outlet`, with the velocity of the cell itself.
+template <class L, class Cell, class Real, class Own>
+LBM_INLINE void apply_outlet(Cell& f, const LinkRecord<Real, L::Q>& record, Links outlet, Own&& own,
+                             bool damps_backflow) {
   if (outlet == 0) return;
   Real density = 1 + own(Index<0>{}), momentum[3] = {0, 0, 0};
   unroll<L::Q, 1>([&](auto i) LBM_LAMBDA {
@@ -127,8 +219,12 @@ template <class L, class Cell, class Real, class Own>
 LBM_INLINE void apply_record(Cell& f, const LinkRecord<Real, L::Q>& record, Own&& own, const Features& features,
                              const Drive<Real>& drive) {
   apply_moving<L>(f, record, features.moving_faces, drive);
-  if (features.outlets) apply_outlet<L>(f, record, own, features.damps_backflow);
+  const unsigned continued =
+      features.continued_faces == 0 ? 0 : features.continued_faces & continued_faces_of<L>(record);
+  const Links negated = continued == 0 ? record.outlet : record.outlet & ~continued_links<L>(record, continued);
+  if (features.outlets) apply_outlet<L>(f, record, negated, own, features.damps_backflow);
   if (features.interpolated) apply_interpolated<L>(f, record, own);
+  apply_continued<L>(f, record, continued, own, features.regularizes);  // last, or forces would miss its shift
 }
 
 }  // namespace lbm

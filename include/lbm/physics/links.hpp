@@ -23,7 +23,7 @@ struct LinkRecord {
   /// value: where the wall cuts the link, as a fraction in (0, 1] of the way from this cell to the other.
   /// A link whose opposite is cut too is never interpolated.
   Links interpolated;
-  /// value: density - 1 on the pressure face. A back end may take such a link out of `cut`, to have it mirrored.
+  /// value: density - 1 on the pressure face. At a duct end such a link leaves `cut`, to be read along the face.
   Links outlet;
   /// By the axis of the velocity face that the link crosses. value: 6 w_i c_i . u, which the face's factor scales.
   Links moving[3];

@@ -19,7 +19,9 @@ struct Features {
   unsigned moving_faces = 0;
   unsigned slip_faces = 0;
   unsigned sponge_faces = 0;
-  bool damps_backflow = false;  ///< at pressure faces, where none is meant to let fluid in
+  bool damps_backflow = false;   ///< at pressure faces, where none is meant to let fluid in
+  unsigned continued_faces = 0;  ///< duct ends beyond which the flow goes on unchanged
+  bool regularizes = false;      ///< the collision keeps no moment above the stress
 
   LBM_INLINE constexpr bool has_records() const { return interpolated || outlets || moving_faces != 0; }
 };

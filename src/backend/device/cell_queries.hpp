@@ -142,7 +142,8 @@ LBM_INLINE Load load_of(const WallCell& wall, int plane, const LinkRecord<Real, 
     if (record != nullptr && (record->interpolated >> kI & 1) != 0) {
       constexpr Upstream kPlain = upstream_of<L>(kOpposite, 0);
       Upstream from = kPlain;
-      if (mirrors != 0) from = upstream_of<L>(kOpposite, entry_axes<L>(kOpposite, mirrors));
+      if (mirrors != 0)
+        from = upstream_of<L>(kOpposite, entry_axes<L>(kOpposite, mirrors), continued_faces_of<L>(*record));
       const Real arrived = read(wrapped(x + from.offset[0], shape.nx), wrapped(row + from.offset[1], shape.rows),
                                 plane + from.offset[L::D - 1], from.direction);
       exchanged += interpolation_change(record->value[kI], outgoing, arrived, read(x, row, plane, kI));
