@@ -19,19 +19,28 @@ struct Opening {
   Vec3 velocity{};
 };
 
-Opening opening_of(const Case& setup, const Scene& scene, int face) {
+/// The cells on a face, or an even sample of them.
+std::vector<CellIndex> cells_on(const Grid& grid, int face) {
   constexpr std::int64_t kMostSamples = 128;
-  const CellIndex& cells = setup.grid.cells;
+  const CellIndex& cells = grid.cells;
   const int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
   const std::int64_t nu = std::min(cells[u], kMostSamples), nv = std::min(cells[v], kMostSamples);
+  std::vector<CellIndex> samples(nu * nv);
+  for (std::int64_t sample = 0; sample < nu * nv; ++sample) {
+    samples[sample][axis] = face % 2 == 0 ? 0 : cells[axis] - 1;
+    samples[sample][u] = (2 * (sample % nu) + 1) * cells[u] / (2 * nu);
+    samples[sample][v] = (2 * (sample / nu) + 1) * cells[v] / (2 * nv);
+  }
+  return samples;
+}
+
+Opening opening_of(const Case& setup, const Scene& scene, int face) {
+  const int axis = face / 2;
+  const std::vector<CellIndex> samples = cells_on(setup.grid, face);
   const VectorExpression& velocity = setup.faces[face].velocity;
   std::array<Evaluator, 3> components{Evaluator(velocity[0]), Evaluator(velocity[1]), Evaluator(velocity[2])};
   Opening opening;
-  for (std::int64_t sample = 0; sample < nu * nv; ++sample) {
-    CellIndex cell{};
-    cell[axis] = face % 2 == 0 ? 0 : cells[axis] - 1;
-    cell[u] = (2 * (sample % nu) + 1) * cells[u] / (2 * nu);
-    cell[v] = (2 * (sample / nu) + 1) * cells[v] / (2 * nv);
+  for (const CellIndex& cell : samples) {
     if (scene.is_solid(cell)) continue;
     Vec3 position = setup.centre_of(cell);
     position[axis] += (face % 2 - 0.5) * setup.units.dx;
@@ -39,7 +48,8 @@ Opening opening_of(const Case& setup, const Scene& scene, int face) {
     for (int a = 0; a < 3; ++a) opening.velocity[a] += components[a](position) / setup.units.velocity();
   }
   for (double& component : opening.velocity) component /= std::max(opening.area, 1.0);
-  opening.area *= static_cast<double>(cells[u] * cells[v]) / static_cast<double>(nu * nv);
+  opening.area *=
+      static_cast<double>(setup.grid.cell_count()) / static_cast<double>(setup.grid.cells[axis] * std::ssize(samples));
   return opening;
 }
 
@@ -70,17 +80,17 @@ std::array<Vec3, kFaces> sponge_velocity_shares(const Case& setup, const Scene& 
   return shares;
 }
 
-std::size_t count_pressures(const Case& setup) {
+std::set<double> pressures_of(const Case& setup) {
   std::set<double> pressures;
   for (const Face& face : setup.faces) {
     if (face.kind == Face::Kind::pressure) pressures.insert(face.pressure);
   }
-  return pressures.size();
+  return pressures;
 }
 
 /// Whether velocity faces alone drive the flow and never draw fluid out, so that the pressure faces only let it leave.
 bool has_only_outlets(const Case& setup, const Scene& scene) {
-  if (count_pressures(setup) != 1 || setup.flow.acceleration != Vec3{}) return false;
+  if (pressures_of(setup).size() != 1 || setup.flow.acceleration != Vec3{}) return false;
 
   // Factors are sampled at doubling times and not over the run, whose length may change when it is resumed.
   std::array<double, 40> inflows{};
@@ -110,8 +120,76 @@ unsigned duct_ends_of(const Case& setup, const Scene& scene) {
     const Vec3 velocity = opening_of(setup, scene, face).velocity;
     for (int a = 0; a < 3; ++a) driven_axes |= std::abs(velocity[a]) > kRounding ? 1U << a : 0;
   }
-  if (count_pressures(setup) > 1) return faces;
+  if (pressures_of(setup).size() > 1) return faces;
   return std::has_single_bit(driven_axes) ? faces & 3U << 2 * std::countr_zero(driven_axes) : 0;
+}
+
+/// Whether the cross-section at a face stays the same for `depth` cells.
+bool is_straight(const Case& setup, const Scene& scene, int face, std::int64_t depth) {
+  if (setup.bodies.empty()) return true;
+  for (CellIndex cell : cells_on(setup.grid, face)) {
+    const bool is_solid = scene.is_solid(cell);
+    for (std::int64_t step = 1; step < depth; ++step) {
+      cell[face / 2] += face % 2 == 0 ? 1 : -1;
+      if (scene.is_solid(cell) != is_solid) return false;
+    }
+  }
+  return true;
+}
+
+/// Whether fluid lies where a face meets one of this kind.
+bool borders_on(const Case& setup, const Scene& scene, int face, Face::Kind kind) {
+  const std::vector<CellIndex> samples = cells_on(setup.grid, face);
+  for (int side = 0; side < kFaces; ++side) {
+    if (side / 2 == face / 2 || setup.faces[side].kind != kind) continue;
+    for (CellIndex cell : samples) {
+      cell[side / 2] = side % 2 == 0 ? 0 : setup.grid.cells[side / 2] - 1;
+      if (!scene.is_solid(cell)) return true;
+    }
+  }
+  return false;
+}
+
+/// A mirrored end is off by about 1% for each time that rho u^2 exceeds the pressure that drives the flow.
+bool inertia_matters(const Case& setup, int axis) {
+  const std::set<double> pressures = pressures_of(setup);
+  const double length = static_cast<double>(setup.grid.cells[axis]) * setup.units.dx;
+  const double drive = (*pressures.rbegin() - *pressures.begin()) / setup.flow.density +
+                       std::abs(setup.flow.acceleration[axis]) * length;
+  return std::pow(setup.numerics.lattice_velocity * setup.units.velocity(), 2) > 0.05 * drive;
+}
+
+/// Whether a duct end may be continued, which only suits laminar flow that is developed there: the face would yield
+/// to a wake's vortices.
+bool has_developed_flow(const Case& setup, const Scene& scene, int face) {
+  constexpr double kHighestLaminarReynolds = 2000, kHighestCellReynoldsAtLid = 10;
+  const CellIndex& cells = setup.grid.cells;
+  const int axis = face / 2;
+  const double area = opening_of(setup, scene, face).area;
+  const auto thinner_side = static_cast<double>(std::min(cells[(axis + 1) % 3], cells[(axis + 2) % 3]));
+  const double width = std::max(std::sqrt(area), area / thinner_side);
+  const double cell_reynolds = 3 * setup.numerics.lattice_velocity / (setup.numerics.tau - 0.5);
+  const double reynolds = cell_reynolds * width;
+  if (reynolds > kHighestLaminarReynolds || borders_on(setup, scene, face, Face::Kind::pressure)) return false;
+  if (cell_reynolds > kHighestCellReynoldsAtLid && borders_on(setup, scene, face, Face::Kind::velocity)) return false;
+
+  // A disturbance reaches about a width upstream, and the entrance length downstream.
+  const Face& opposite = setup.faces[face ^ 1];
+  const std::set<double> pressures = pressures_of(setup);
+  const bool is_inlet =
+      pressures.size() > 1 && setup.faces[face].pressure == *pressures.rbegin() && setup.flow.acceleration == Vec3{};
+  const auto reach = static_cast<std::int64_t>(width * (is_inlet ? 1 : 1 + reynolds / 30));
+  if (reach > cells[axis] && opposite.kind != Face::Kind::pressure) return false;
+  return is_straight(setup, scene, face, std::min(reach, cells[axis]));
+}
+
+unsigned continued_faces_among(unsigned duct_ends, const Case& setup, const Scene& scene) {
+  unsigned faces = 0;
+  for (int face = 0; face < kFaces; ++face) {
+    if ((duct_ends >> face & 1) == 0 || !inertia_matters(setup, face / 2)) continue;
+    if (has_developed_flow(setup, scene, face)) faces |= 1U << face;
+  }
+  return faces;
 }
 
 Sponge<double> sponge_of(const Case& setup, int face) {
@@ -160,7 +238,8 @@ Problem lattice_problem(const Case& setup, const Scene& scene) {
     }
   }
   problem.features.damps_backflow = has_only_outlets(setup, scene);
-  if (!problem.features.damps_backflow && count_pressures(setup) > 0) problem.duct_ends = duct_ends_of(setup, scene);
+  if (!problem.features.damps_backflow && !pressures_of(setup).empty()) problem.duct_ends = duct_ends_of(setup, scene);
+  problem.features.continued_faces = continued_faces_among(problem.duct_ends, setup, scene);
   const bool has_sponge = problem.features.sponge_faces != 0;
   problem.drive = drive_of(setup, has_sponge ? sponge_velocity_shares(setup, scene) : std::array<Vec3, kFaces>{});
   return problem;

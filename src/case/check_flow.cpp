@@ -77,20 +77,6 @@ class FlowCheck {
     }
   }
 
-  /// The ends are exact for slow flow, and their error grows with inertia. A scan's pores are too narrow for it.
-  void warn_of_open_ends() {
-    const auto is_scan = [](const Body& body) {
-      return std::holds_alternative<std::shared_ptr<const VoxelImage>>(body.shape);
-    };
-    if (pressure_drop(setup_) == 0 || std::any_of(setup_.bodies.begin(), setup_.bodies.end(), is_scan)) return;
-    const double speed = setup_.numerics.lattice_velocity * setup_.units.velocity();
-    if (setup_.flow.density * speed * speed < pressure_drop(setup_)) return;
-    setup_.warnings.emplace_back(
-        "inertia is large beside the pressure difference, so the flow is not developed at the pressure faces and its "
-        "rate "
-        "can be off by several percent; for developed flow, use domain.periodic and flow.acceleration");
-  }
-
   void warn_of_compressibility() {
     const double mach = mach_number(std::max(lattice_speed_, setup_.numerics.lattice_velocity));
     if (mach > kHighMach) {
@@ -231,7 +217,6 @@ void check_flow(const Node& root, Case& setup) {
   check.check_faces();
   check.check_initial();
   check.check_drive();
-  check.warn_of_open_ends();
   check.warn_of_compressibility();
 }
 

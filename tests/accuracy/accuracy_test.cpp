@@ -170,6 +170,65 @@ output: {fields: {what: []}})",
   }
 }
 
+/// The steady flow through a duct as long as it is wide, at a peak speed near 1.
+RunRecord short_duct(double reynolds, double drop, const Settings& settings) {
+  const std::string text = fmt::format(R"(
+flow: {{reynolds: {}, length: 1, velocity: 1}}
+boundaries: {{xmin: {{pressure: {}}}, xmax: {{pressure: 0}}}}
+run: {{until: {}}}
+compute: {{threads: 1}}
+output: {{fields: {{what: []}}}})",
+                                       reynolds, drop / reynolds, reynolds);
+  return run_until(Status::finished, parse_case(text, settings));
+}
+
+// Half the default speed leaves a quarter of the 0.5% that compressibility takes.
+TEST(DuctEnds, PassPoiseuilleFlowAtRe100) {
+  for (const std::string collision : {"trt", "regularized"}) {
+    const Settings settings{"domain={size: [1, 1], resolution: 32}", "numerics.collision=" + collision,
+                            "numerics.lattice_velocity=0.025"};
+    EXPECT_NEAR(12 * short_duct(100, 8, settings).permeability.value(), 1, 0.005) << collision;
+  }
+}
+
+TEST(DuctEnds, KeepTheProfileSymmetricAtRe500) {
+  EXPECT_NEAR(12 * short_duct(500, 8, {"domain={size: [1, 1], resolution: 24}"}).permeability.value(), 1, 0.015);
+}
+
+TEST(DuctEnds, PassDevelopedFlowThroughASquareDuctAndAPipe) {
+  const std::string pipe = "bodies={pipe: {implicit: 'sqrt(y^2 + z^2) - 0.5', invert: true}}";
+  const double pipe_area = std::numbers::pi / 4;
+  for (const std::string collision : {"numerics.collision=trt", "numerics.collision=regularized"}) {
+    const RunRecord square = short_duct(50, 13.6, {"domain={size: [1, 1, 1], resolution: 16}", collision});
+    EXPECT_NEAR(square.permeability.value() / 0.035144, 1, 0.01) << collision;
+    const RunRecord round = short_duct(
+        50, 16, {"domain={origin: [0, -0.625, -0.625], size: [1, 1.25, 1.25], resolution: 16}", pipe, collision});
+    EXPECT_NEAR(round.permeability.value() * 32 * 1.25 * 1.25 / pipe_area, 1, 0.01) << collision;
+    EXPECT_NEAR(round.bodies.at(0).force[0] / (16.0 / 50 * pipe_area), 1, 0.03) << collision;
+  }
+}
+
+TEST(DuctEnds, HoldTheirPressureInAWake) {
+  const Settings settings{"domain={size: [2, 1], resolution: 48}", "run.until=40",
+                          "bodies={post: {circle: {center: [0.5, 0.48], radius: 0.15}}}",
+                          "output.probes={exit: [1.97, 0.5]}"};
+  EXPECT_NEAR(short_duct(750, 200, settings).probes.at(0).value.pressure, 0, 0.1);  // the drop is 0.27
+}
+
+TEST(DuctEnds, LeaveACreepingFlowIndependentOfTau) {
+  const auto permeability_at = [](const std::string& tau) {
+    const Settings settings{"domain={size: [1, 1], resolution: 16}",
+                            "flow={viscosity: 1, length: 1}",
+                            "run.until=1",
+                            "boundaries.xmin.pressure=0.001",
+                            "compute.precision=fp64",
+                            "numerics.tau=" + tau,
+                            "bodies={step: {box: {min: [0.125, -1], max: [0.5, 0.5]}}}"};
+    return short_duct(1, 1, settings).permeability.value();
+  };
+  EXPECT_NEAR(permeability_at("0.6") / permeability_at("1"), 1, 1e-5);
+}
+
 TEST(Accuracy, APressureFaceKeepsItsPressureWhereFluidIsDrawnIn) {
   const RunRecord record = run_until(Status::finished, parse_case(R"yaml(
 flow: {viscosity: 0.02, length: 1, velocity: 1}

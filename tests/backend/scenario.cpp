@@ -118,10 +118,12 @@ class RandomLinker {
 std::string Scenario::description() const {
   const Features& features = problem.features;
   const Grid& grid = problem.grid;
-  return fmt::format("{} {} {} {}x{}x{}, periodic {:d}{:d}{:d}, slip {:06b}, sponges {:06b}, force {}, Smagorinsky {}",
-                     name_of(problem.lattice), name_of(problem.collision), name_of(problem.precision), grid.cells[0],
-                     grid.cells[1], grid.cells[2], grid.periodic[0], grid.periodic[1], grid.periodic[2],
-                     features.slip_faces, features.sponge_faces, features.forced, features.smagorinsky);
+  return fmt::format(
+      "{} {} {} {}x{}x{}, periodic {:d}{:d}{:d}, slip {:06b}, sponges {:06b}, duct ends {:06b}, "
+      "continued {:06b}, force {}, Smagorinsky {}",
+      name_of(problem.lattice), name_of(problem.collision), name_of(problem.precision), grid.cells[0], grid.cells[1],
+      grid.cells[2], grid.periodic[0], grid.periodic[1], grid.periodic[2], features.slip_faces, features.sponge_faces,
+      problem.duct_ends, features.continued_faces, features.forced, features.smagorinsky);
 }
 
 bool Scenario::is_solid(std::int64_t cell) const {
@@ -159,6 +161,7 @@ Scenario random_scenario(unsigned seed, Precision precision) {
       faces[face] =
           std::array{FaceKind::wall, FaceKind::slip, FaceKind::slip, FaceKind::velocity, FaceKind::pressure}[below(5)];
       if (faces[face] == FaceKind::slip) problem.features.slip_faces |= 1U << face;
+      if (faces[face] == FaceKind::pressure && !problem.features.damps_backflow) problem.duct_ends |= 1U << face;
       if (faces[face] != FaceKind::pressure || below(2) == 0) continue;
       problem.features.sponge_faces |= 1U << face;
       problem.parameters.sponges[face] = face % 2 == 0
@@ -166,6 +169,7 @@ Scenario random_scenario(unsigned seed, Precision precision) {
                                              : Sponge<double>{static_cast<double>(cells[a]) - 4.5, 0.25, 0.3, -0.001};
     }
   }
+  problem.features.continued_faces = problem.duct_ends & (seed % 4 == 1 ? 0b011001U : 0b111111U);
   const double solid_share = std::array{0.0, 0.003, 0.05, 0.3}[below(4)];
   std::vector<bool> solid(problem.grid.cell_count());
   std::generate(solid.begin(), solid.end(), [&] { return std::bernoulli_distribution(solid_share)(random); });

@@ -129,12 +129,6 @@ TEST(Boundaries, SpeedsAndPressuresMustFitTheLattice) {
   EXPECT_THAT(cavity({"boundaries.xmax.pressure=100", "initial.pressure=100 + x"}).warnings, IsEmpty());
 }
 
-TEST(Boundaries, AFastPressureDrivenDuctWarnsOfItsEnds) {
-  EXPECT_THAT(cavity({"boundaries={xmin: {pressure: 0.1}, xmax: {pressure: 0}}"}).warnings, mentions("not developed"));
-  EXPECT_THAT(cavity({"flow.reynolds=1", "boundaries={xmin: {pressure: 8}, xmax: {pressure: 0}}"}).warnings, IsEmpty());
-  EXPECT_THAT(cavity({"boundaries={xmin: {velocity: [1, 0]}, xmax: {pressure: 0}}"}).warnings, IsEmpty());
-}
-
 TEST(Boundaries, ValuesInsideBodiesDoNotCount) {
   EXPECT_NO_THROW(cavity({"bodies.floor.box={min: [-1, -1], max: [2, 0.5]}", "initial.velocity=[sqrt(y - 0.5), 0]"}));
 }
