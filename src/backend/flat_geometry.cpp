@@ -16,7 +16,7 @@ namespace {
 template <class L>
 void note_features(const HostLinkRecord& record, Features& features) {
   features.interpolated |= record.interpolated != 0;
-  features.outlets |= record.outlet != 0;
+  features.outlets |= record.outlet;
   for (int axis = 0; axis < L::D; ++axis) {
     for (Links rest = record.moving[axis]; rest != 0; rest &= rest - 1) {
       features.moving_faces |= 1U << entry_face<L>(__builtin_ctz(rest), axis);

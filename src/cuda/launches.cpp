@@ -36,7 +36,7 @@ int registers_needed(const Problem& problem, const Launch& launch) {
   const int steps = launch.steps;
   const int values = problem.directions() * 11 / 4 + steps + (problem.collision == Collision::cumulant ? 12 : 0);
   return values * problem.real_bytes() / 4 + 16 + (features.walls ? steps + 2 : 0) +
-         (features.interpolated || features.outlets ? 4 : 0);
+         (features.interpolated || features.outlets != 0 ? 4 : 0);
 }
 
 bool fits(const EngineSetup& setup, const Gpu& gpu, const Launch& launch) {

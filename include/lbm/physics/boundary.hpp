@@ -222,7 +222,8 @@ LBM_INLINE void apply_record(Cell& f, const LinkRecord<Real, L::Q>& record, Own&
   const unsigned continued =
       features.continued_faces == 0 ? 0 : features.continued_faces & continued_faces_of<L>(record);
   const Links negated = continued == 0 ? record.outlet : record.outlet & ~continued_links<L>(record, continued);
-  if (features.outlets) apply_outlet<L>(f, record, negated, own, features.damps_backflow);
+  // The mask changes nothing, but where it is a constant, the code for all other directions falls away.
+  apply_outlet<L>(f, record, negated & features.outlets, own, features.damps_backflow);
   if (features.interpolated) apply_interpolated<L>(f, record, own);
   apply_continued<L>(f, record, continued, own, features.regularizes);  // last, or forces would miss its shift
 }

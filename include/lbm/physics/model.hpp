@@ -15,7 +15,7 @@ struct Features {
   bool smagorinsky = false;
   bool walls = false;  ///< any cut link or solid cell
   bool interpolated = false;
-  bool outlets = false;
+  unsigned outlets = 0;  ///< the directions that enter anywhere through a pressure face
   unsigned moving_faces = 0;
   unsigned slip_faces = 0;
   unsigned sponge_faces = 0;
@@ -23,7 +23,7 @@ struct Features {
   unsigned continued_faces = 0;  ///< duct ends beyond which the flow goes on unchanged
   bool regularizes = false;      ///< the collision keeps no moment above the stress
 
-  LBM_INLINE constexpr bool has_records() const { return interpolated || outlets || moving_faces != 0; }
+  LBM_INLINE constexpr bool has_records() const { return interpolated || outlets != 0 || moving_faces != 0; }
 };
 
 /// The rates at which the even and odd parts of the populations relax, and the forms in which a collision uses them.

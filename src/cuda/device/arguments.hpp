@@ -94,7 +94,7 @@ struct PatchPlan {
 };
 
 LBM_INLINE constexpr bool keeps_own_populations(const Features& features, int dimensions) {
-  return features.interpolated || features.outlets || features.slip_faces >> 2 * (dimensions - 1) != 0;
+  return features.interpolated || features.outlets != 0 || features.slip_faces >> 2 * (dimensions - 1) != 0;
 }
 
 }  // namespace lbm::cuda
