@@ -52,7 +52,7 @@ class CpuEngine final : public Engine {
         populations_(setup_, instruction_set()),
         context_{setup_,
                  populations_,
-                 stencil_of(setup_.problem.lattice),
+                 stencil_of(setup_.problem.lattice, setup_.problem.features.continued_faces),
                  kernels_of<Real>(setup_.problem),
                  rounded_to<Real>(setup_.problem.parameters),
                  is_beyond_cache(setup_)},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <limits>
 
 #include "cpu/threads.hpp"
 
@@ -11,8 +12,42 @@ namespace lbm::cpu {
 
 template <class Stored>
 void Crew<Stored>::tune(const Pass& trial, bool or_fewer) {
-  adopt(choose_tiling(context_.setup, static_cast<int>(trial.planes.size()), context_.kernels.lanes,
-                      or_fewer ? 1 : trial.steps, trial.steps));
+  const EngineSetup& setup = context_.setup;
+  const std::vector<Tiling> tilings = promising_tilings(
+      setup, static_cast<int>(trial.planes.size()), context_.kernels.lanes, or_fewer ? 1 : trial.steps, trial.steps);
+  // The estimates hold where memory is the limit. On smaller grids they do not, but there trials take little time.
+  // Ranks would disturb each other's.
+  constexpr std::int64_t kMostCellsPerThread = 600'000;
+  const bool is_whole_grid = trial.source.period != 0;
+  const bool is_small = setup.problem.grid.cell_count() <= kMostCellsPerThread * setup.threads;
+  adopt(tilings.size() > 1 && is_whole_grid && is_small ? fastest_of(tilings, trial) : tilings.front());
+}
+
+template <class Stored>
+Tiling Crew<Stored>::fastest_of(const std::vector<Tiling>& tilings, Pass pass) {
+  constexpr int kRounds = 3;
+  constexpr std::int64_t kUpdatesPerThread = 200'000, kMostSteps = 48;
+  const EngineSetup& setup = context_.setup;
+  const std::int64_t steps =
+      std::min(kMostSteps, 1 + kUpdatesPerThread * setup.threads / setup.problem.grid.cell_count());
+  std::vector<double> seconds_per_step(tilings.size(), std::numeric_limits<double>::infinity());
+  for (std::size_t trial = 0; trial < kRounds * tilings.size(); ++trial) {
+    const std::size_t k = trial % tilings.size();
+    adopt(tilings[k]);
+    pass.steps = tiling_.steps;
+    const auto time = [&](int passes) {
+      for (int left = passes; left > 0; --left) {
+        enqueue(pass);
+        std::swap(pass.source, pass.target);
+      }
+      const double start = omp_get_wtime();
+      run_queued();
+      return (omp_get_wtime() - start) / (passes * pass.steps);
+    };
+    time(1);  // touches the new queues
+    seconds_per_step[k] = std::min(seconds_per_step[k], time(ceil_div(static_cast<int>(steps), pass.steps)));
+  }
+  return tilings[std::min_element(seconds_per_step.begin(), seconds_per_step.end()) - seconds_per_step.begin()];
 }
 
 template <class Stored>

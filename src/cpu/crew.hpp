@@ -23,6 +23,7 @@ class Crew {
   void run_queued();
 
  private:
+  Tiling fastest_of(const std::vector<Tiling>& tilings, Pass pass);
   void adopt(const Tiling& tiling);
   /// Whether the queued passes go back and forth between two buffers, over the same planes.
   bool queue_is_regular() const;

@@ -57,6 +57,9 @@ Processor inspect() {
     }
     found.last_cache_bytes = *kilobytes * 1024;  // they are listed by level
   }
+#ifdef __x86_64__
+  found.has_slow_last_cache = __builtin_cpu_is("intel");
+#endif
   return found;
 }
 

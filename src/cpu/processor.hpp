@@ -13,6 +13,7 @@ struct Processor {
   int cores = 1;                         ///< that this process may use: by its affinity and its control group's quota
   std::int64_t private_cache_bytes = 0;  ///< one thread's share of the second level
   std::int64_t last_cache_bytes = 0;
+  bool has_slow_last_cache = false;  ///< one that spans the chip; AMD gives every few cores their own
 };
 
 const Processor& processor();

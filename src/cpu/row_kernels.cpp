@@ -61,14 +61,16 @@ LBM_INLINE void pull(const Starts<L, const Real>& rows, std::int64_t before, std
   }
 }
 
-/// Replaces what enters the cell in `lane` through a slip face across x, moving by Cx.
+/// Replaces what enters the cell in `lane`, moving by Cx, through a face that is slip or continued.
 template <int Cx, class L, class Real>
-LBM_INLINE void mirror(const Starts<L, const Real>& rows, std::int64_t first, int lane, Pack<Real> (&f)[L::Q]) {
+LBM_INLINE void mirror(const RowJob<Real>& job, const Starts<L, const Real>& rows, std::int64_t first, int lane,
+                       Pack<Real> (&f)[L::Q]) {
   using V = Pack<Real>;
   const auto in_lane = V::counting().lanes == static_cast<Real>(lane);
+  const bool turns = (job.features->continued_faces >> (Cx > 0 ? 0 : 1) & 1) == 0;
   for_directions<L, Cx>([&](auto i) LBM_LAMBDA {
     constexpr int kMirrored = upstream_of<L>(decltype(i)::value, 1).direction;
-    f[i] = in_lane ? V::load(rows.of[kMirrored] + first).lanes : f[i].lanes;
+    f[i] = in_lane ? V::load((turns ? rows.of[kMirrored] : rows.of[i]) + first).lanes : f[i].lanes;
   });
 }
 
@@ -192,10 +194,10 @@ void step_rows(const RowJob<Real>& job) {
         pull(
             upstream, before, first, job.count - 1 - x, [&](auto i) LBM_LAMBDA { return beyond[i]; }, f);
         if (job.ends_slip[1]) [[unlikely]]
-          mirror<-1>(upstream, first, job.count - 1 - x, f);
+          mirror<-1>(job, upstream, first, job.count - 1 - x, f);
       }
       if (job.ends_slip[0] && x == 0) [[unlikely]]
-        mirror<1>(upstream, first, 0, f);
+        mirror<1>(job, upstream, first, 0, f);
       if (walls) bounce<L>(job, codes + x, first, f);
       collide_at(x, f);
       if constexpr (V::kSingle) {

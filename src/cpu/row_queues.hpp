@@ -119,9 +119,11 @@ class RowQueues {
 
   [[gnu::noinline]] Real* mirrored_row(int group, int stage, unsigned mirrors) const {
     const int along = along_of(group), across = across_of(group);
-    const bool turns_along = is_mirrored(along, mirrors >> 2), turns_across = is_mirrored(across, mirrors);
+    const unsigned turning = mirrors & ~(features_.continued_faces >> 2 * (stencil_.dimensions - 2));
+    const bool turns_along = is_mirrored(along, turning >> 2), turns_across = is_mirrored(across, turning);
+    const bool stays_along = is_mirrored(along, mirrors >> 2), stays_across = is_mirrored(across, mirrors);
     return row(3 * (1 + (turns_along ? -along : along)) + 1 + (turns_across ? -across : across), stage,
-               lag_ + (turns_along ? 0 : along * rows_) + (turns_across ? 0 : across));
+               lag_ + (stays_along ? 0 : along * rows_) + (stays_across ? 0 : across));
   }
 
   const Stencil& stencil_;

@@ -27,15 +27,15 @@ struct Stencil {
   std::array<std::array<int, kMaxDirections>, 16> mirrored{};
 };
 
-inline Stencil stencil_of(LatticeKind kind) {
-  return with_lattice(kind, []<class L>(L /*lattice*/) {
+inline Stencil stencil_of(LatticeKind kind, unsigned continued_faces) {
+  return with_lattice(kind, [=]<class L>(L /*lattice*/) {
     Stencil stencil{L::Q, L::D};
     for (int i = 0; i < L::Q; ++i) {
       stencil.group[i] = 3 * (along<L>(i) + 1) + across<L>(i) + 1;
       stencil.place_in_group[i] = stencil.group_sizes[stencil.group[i]]++;
       for (unsigned mirrors = 0; mirrors < 16; ++mirrors) {
         const unsigned faces = L::D == 3 ? mirrors << 2 : mirrors & 12U;
-        stencil.mirrored[mirrors][i] = upstream_of<L>(i, entry_axes<L>(i, faces)).direction;
+        stencil.mirrored[mirrors][i] = upstream_of<L>(i, entry_axes<L>(i, faces), continued_faces).direction;
       }
     }
     return stencil;

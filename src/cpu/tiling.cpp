@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace lbm::cpu {
 namespace {
@@ -20,7 +21,15 @@ std::int64_t cache_per_thread(int threads) {
          std::min<std::int64_t>(processor().last_cache_bytes / std::max(threads, processor().cores), 12 << 20);
 }
 
-/// The time of a pass, in units of one cell's update from the cache.
+/// The time of a cell's update from the cache, as a multiple of that with plain TRT.
+double collision_weight(const Problem& problem) {
+  const double weight = problem.collision == Collision::cumulant      ? 1.9
+                        : problem.collision == Collision::regularized ? 1.1
+                                                                      : 1;
+  return weight + (problem.features.smagorinsky ? 0.5 : 0);
+}
+
+/// The time of a pass, in units of one cell's plain update from the cache.
 class CostModel {
  public:
   CostModel(const EngineSetup& setup, int planes, int lanes)
@@ -38,9 +47,10 @@ class CostModel {
     const auto rows_with_rim = [&](int rim) {
       return tile.rows + (tile.rows < shape.rows || shape.periodic_rows ? 2.0 * rim * row_rim_ : 0);
     };
+    const double row_start = queues > 0 ? kRowStart * lanes_ : 0;
     double updates = 0;
     for (int rim = 0; rim < steps; ++rim) {
-      updates += ((rim == 0 ? tile.width : width) + kRowStart * lanes_) * rows_with_rim(rim) * (tile.planes + 2 * rim);
+      updates += ((rim == 0 ? tile.width : width) + row_start) * rows_with_rim(rim) * (tile.planes + 2 * rim);
     }
     const double stream_start = beyond_cache_ ? kStreamStart * lanes_ : 0;
     const double loaded = (width + stream_start) * rows_with_rim(queues) * (tile.planes + 2 * queues);
@@ -54,9 +64,13 @@ class CostModel {
         width * rows_with_rim(queues) * setup_.problem.directions() * setup_.problem.real_bytes();
     const double queued = plane_bytes * (queues * (row_rim_ == 1 ? 1.2 : 2.3) + (queues > 0 ? 1.0 : 0));
     const auto beyond = [&](double bytes) { return std::clamp(queued / bytes - kUsableCache, 0.0, 1.0); };
-    const double slowdown = 1 + kFromSharedCache * beyond(static_cast<double>(processor().private_cache_bytes)) +
+    const double slowdown = collision_weight(setup_.problem) +
+                            (processor().has_slow_last_cache ? kFromSlowCache : kFromSharedCache) *
+                                beyond(static_cast<double>(processor().private_cache_bytes)) +
                             kMemoryTrip * beyond(static_cast<double>(cache_per_thread(setup_.threads)));
-    const double tile_time = updates * slowdown + memory;
+    const double pieces = tile.width < shape.nx ? tile.rows * tile.planes : tile.rows < shape.rows ? tile.planes : 0;
+    const double contention = !beyond_cache_ && setup_.threads > 1 ? pieces * kSharedStream * lanes_ : 0;
+    const double tile_time = updates * slowdown + memory + contention;
 
     const double tiles =
         1.0 * ceil_div(shape.nx, tile.width) * ceil_div(shape.rows, tile.rows) * ceil_div(planes_, tile.planes);
@@ -68,11 +82,13 @@ class CostModel {
   // Fitted to sweeps of tiles on Zen 5 and Sapphire Rapids.
   static constexpr double kMemoryTrip = 2.5;        // reading and writing a cell in main memory
   static constexpr double kCacheTrip = 0.25;        // the same in the last-level cache
-  static constexpr double kRowStart = 0.7;          // in vectors
+  static constexpr double kRowStart = 1.2;          // in vectors
   static constexpr double kStreamStart = 12;        // in vectors, in main memory
   static constexpr double kUsableCache = 0.7;       // share of a cache that the queues may fill for free
   static constexpr double kFromSharedCache = 0.15;  // slowdown once they have left the private one
-  static constexpr double kBarrier = 1500;
+  static constexpr double kFromSlowCache = 0.35;
+  static constexpr double kSharedStream = 16;  // in vectors: prefetchers run on into what another core writes
+  static constexpr double kBarrier = 500;
 
   const EngineSetup& setup_;
   int planes_;
@@ -93,6 +109,24 @@ std::vector<int> part_sizes(int size, int unit, int largest, int most_parts) {
   return sizes;
 }
 
+Tile cheapest_tile(const EngineSetup& setup, const CostModel& model, int planes, int steps) {
+  const std::vector<int> heights = part_sizes(setup.shape.rows, 1, 512, 256);
+  const std::vector<int> depths = part_sizes(planes, 1, planes, 2 * setup.threads);
+  Tile best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const int width : part_sizes(setup.shape.nx, kRowAlignment, 8192, 64)) {
+    for (const int rows : heights) {
+      for (const int depth : depths) {
+        const double cost = model.per_step(steps, {width, rows, depth});
+        if (cost >= least) continue;
+        least = cost;
+        best = {width, rows, depth};
+      }
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 bool is_beyond_cache(const EngineSetup& setup) {
@@ -100,30 +134,24 @@ bool is_beyond_cache(const EngineSetup& setup) {
   return bytes > setup.threads * cache_per_thread(setup.threads);
 }
 
-Tiling choose_tiling(const EngineSetup& setup, int planes, int lanes, int fewest_steps, int most_steps) {
+std::vector<Tiling> promising_tilings(const EngineSetup& setup, int planes, int lanes, int fewest_steps,
+                                      int most_steps) {
   const CostModel model(setup, planes, lanes);
-  const std::vector<int> widths = part_sizes(setup.shape.nx, kRowAlignment, 8192, 64);
-  const std::vector<int> heights = part_sizes(setup.shape.rows, 1, 512, 256);
-  const std::vector<int> depths = part_sizes(planes, 1, planes, 2 * setup.threads);
-  Tiling best;
-  double least = std::numeric_limits<double>::infinity();
+  std::multimap<double, Tiling> by_cost;
   for (int steps = fewest_steps; steps <= most_steps; ++steps) {
     if (steps != fewest_steps && kUsualStepsPerCall % steps != 0) continue;
-    for (const int width : widths) {
-      for (const int rows : heights) {
-        for (const int depth : depths) {
-          const Tile tile = setup.tile.value_or(Tile{width, rows, depth});
-          const double cost = model.per_step(steps, tile);
-          if (cost >= least) continue;
-          least = cost;
-          best = {steps, tile};
-        }
-      }
-    }
+    Tile tile = setup.tile ? *setup.tile : cheapest_tile(setup, model, planes, steps);
+    const double cost = model.per_step(steps, tile);
+    tile.width = std::min(setup.shape.nx, static_cast<int>(round_up(tile.width, kRowAlignment)));
+    tile.rows = std::min(setup.shape.rows, tile.rows);
+    by_cost.insert({cost, {steps, tile}});
   }
-  best.tile.width = std::min(setup.shape.nx, static_cast<int>(round_up(best.tile.width, kRowAlignment)));
-  best.tile.rows = std::min(setup.shape.rows, best.tile.rows);
-  return best;
+  constexpr double kHopeless = 2;  // times the best estimate
+  std::vector<Tiling> tilings;
+  for (const auto& [cost, tiling] : by_cost) {
+    if (cost <= kHopeless * by_cost.begin()->first) tilings.push_back(tiling);
+  }
+  return tilings;
 }
 
 Tiles::Tiles(const Shape& shape, PlaneRange planes, const Tile& tile)

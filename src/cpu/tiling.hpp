@@ -15,8 +15,10 @@ struct Tiling {
 /// Whether the populations are too many to stay cached from one pass to the next.
 bool is_beyond_cache(const EngineSetup& setup);
 
-/// The tile and depth that are estimated to be fastest, with `steps` in [fewest_steps, most_steps].
-Tiling choose_tiling(const EngineSetup& setup, int planes, int lanes, int fewest_steps, int most_steps);
+/// For each depth in [fewest_steps, most_steps] that has a chance, the tile that is estimated to be fastest. The most
+/// promising comes first.
+std::vector<Tiling> promising_tilings(const EngineSetup& setup, int planes, int lanes, int fewest_steps,
+                                      int most_steps);
 
 /// `planes` cut into tiles no larger than `tile`, of sizes as equal as possible.
 class Tiles {

@@ -54,7 +54,7 @@ LBM_INLINE bool is_mirrored(unsigned mirrors) {
 template <int I, unsigned Axes>
 struct Source {
   static constexpr bool kPossible = (Axes & ~entry_axes<L>(I, kSlipFaces)) == 0;
-  static constexpr int kDirection = upstream_of<L>(I, Axes).direction;
+  static constexpr int kDirection = upstream_of<L>(I, Axes, features().continued_faces).direction;
   static constexpr int kX = upstream_of<L>(I, Axes).offset[0];
   static constexpr int kRow = L::D == 3 ? upstream_of<L>(I, Axes).offset[1] : 0;
   static constexpr int kPlane = upstream_of<L>(I, Axes).offset[L::D - 1];
