@@ -65,7 +65,8 @@ StorageNeed need_of(const Case& setup, const Grid& grid, const Share& share, boo
           geometry_bytes(setup, grid, problem),
           setup.output.average_from ? kMeanArrays * problem.real_bytes() : 0,
           static_cast<int>(std::min<std::int64_t>(setup.compute.fused_steps.value_or(usual_steps), thinnest)),
-          share.ranks > 1};
+          share.ranks > 1,
+          share.ranks > 1 && !on_gpu ? 4 : 0};
 }
 
 int default_threads(const Share& share) {

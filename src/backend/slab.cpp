@@ -85,8 +85,6 @@ Slab::Slab(const Problem& problem, const LinkSource& links, const SlabOptions& o
   engine_ = options.on_gpu ? make_gpu_engine(std::move(setup)) : make_cpu_engine(std::move(setup));
 
   fused_steps_ = engine_->tune(trial_pass(options), !options.exact_steps);
-  if (options.neighbours != nullptr)
-    exchange_.emplace(*engine_, *options.neighbours, problem, options.owned, options.on_gpu);
 }
 
 void Slab::limit_fused_steps(int most) {
@@ -138,16 +136,20 @@ void Slab::run_pass(Pass& pass) {
 
 void Slab::update_ghosts(const Pass* interior) {
   ghosts_are_stale_ = false;
-  if (!exchange_) {
+  if (options_.neighbours == nullptr) {
     if (!problem_.grid.periodic[problem_.grid.dimensions - 1] || options_.storage.ghosts == 0) return;
     const auto [begin, end] = owned();
     engine_->start_copy({ring_, {begin, begin + fused_steps_}}, end);
     engine_->start_copy({ring_, {end - fused_steps_, end}}, begin - fused_steps_);
     return;
   }
+  if (!exchange_) {  // only now have the ranks agreed on its depth
+    exchange_.emplace(*engine_, *options_.neighbours, problem_, Planes{ring_, owned()}, fused_steps_, options_.on_gpu,
+                      options_.threads);
+  }
   engine_->wait();
   if (interior != nullptr) engine_->start_pass(*interior);
-  exchange_->start(ring_, fused_steps_);
+  exchange_->start(ring_);
   if (!options_.on_gpu) engine_->wait();  // a CPU computes only now, and a GPU has already begun
   exchange_->finish();
 }

@@ -31,7 +31,7 @@ StoragePlan plan_storage(const StorageNeed& need, double budget) {
                        planes * rows * static_cast<double>(need.grid.cells[0]) * need.mean_bytes;
   const auto sized = [&](int steps, std::int64_t ghosts, std::int64_t spare) {
     StoragePlan plan{steps, need.planes, ghosts, spare, 0};
-    plan.bytes = fixed + static_cast<double>(plan.slots()) * plane_bytes;
+    plan.bytes = fixed + static_cast<double>(plan.slots() + need.ghost_copies * ghosts) * plane_bytes;
     return plan;
   };
 
@@ -39,11 +39,11 @@ StoragePlan plan_storage(const StorageNeed& need, double budget) {
   const StoragePlan pair = sized(need.fused_steps, ghosts, need.planes + std::int64_t{2} * ghosts);
   if (pair.bytes <= budget) return pair;
 
-  const double affordable = std::floor((budget - fixed) / plane_bytes - planes);
   const double useful = std::floor(planes * (kLeanFactor - 1) - geometry / plane_bytes);
   for (int steps = need.fused_steps; steps >= 1; --steps) {
     // A slab is `steps` planes thinner than the spare ones, and not worth fusing unless it is that thick itself.
     const double least = 4.0 * steps;
+    const double affordable = std::floor((budget - fixed) / plane_bytes - planes) - need.ghost_copies * steps;
     if (affordable < least) continue;
     const double extra = std::min(affordable, std::max(useful, 2 * least));
     return sized(steps, steps, static_cast<std::int64_t>(extra) - std::int64_t{2} * steps);

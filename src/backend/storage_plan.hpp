@@ -16,6 +16,7 @@ struct StorageNeed {
   int mean_bytes = 0;         ///< per cell
   int fused_steps = 1;        ///< the most that will be asked for
   bool has_neighbours = false;
+  int ghost_copies = 0;  ///< that GhostExchange keeps in the same memory, of one end's planes
 };
 
 /// Storage is a ring of planes: the rank's own, ghosts at each end, and spare ones. A pass writes each slab into

@@ -131,6 +131,11 @@ Buffer::Buffer(std::size_t bytes, Place place) : size_(bytes) {
   }
 }
 
+std::shared_ptr<void> pin(std::span<std::byte> memory) {
+  check(cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault), "pin host memory");
+  return {memory.data(), cudaHostUnregister};
+}
+
 void copy(void* target, const void* source, std::size_t bytes, Queue queue) {
   if (bytes == 0) return;
   check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_of(queue)), "copy");

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,9 @@ class Buffer {
   std::shared_ptr<void> memory_;
   std::size_t size_ = 0;
 };
+
+/// A GPU copies to and from this host memory several times as fast, until the result is destroyed.
+std::shared_ptr<void> pin(std::span<std::byte> memory);
 
 /// Copies between any two places, after the queue's earlier work, and waits.
 void copy(void* target, const void* source, std::size_t bytes, Queue queue = Queue::main);

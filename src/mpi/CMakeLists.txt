@@ -2,7 +2,7 @@ add_library(lbm_mpi STATIC ranks.cpp)
 target_link_libraries(lbm_mpi PRIVATE lbm_slab)
 
 if(MPI_FOUND)
-  target_sources(lbm_mpi PRIVATE messages.cpp split_grid.cpp team.cpp)
+  target_sources(lbm_mpi PRIVATE messages.cpp ring.cpp split_grid.cpp team.cpp)
   target_compile_definitions(lbm_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(lbm_mpi PRIVATE MPI::MPI_C)
 else()

@@ -6,21 +6,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
-#include <utility>
 
 #include "lbm/errors.hpp"
 
 namespace lbm::mpi {
 namespace {
-
-/// Counts are of type int, so longer messages go in pieces.
-template <class Byte, class Pass>
-void in_pieces(std::span<Byte> bytes, const Pass& pass) {
-  constexpr std::size_t kPiece = 1 << 30;
-  for (std::size_t at = 0; at < bytes.size(); at += kPiece) {
-    pass(&bytes[at], static_cast<int>(std::min(kPiece, bytes.size() - at)));
-  }
-}
 
 int own_rank() {
   int rank = 0;
@@ -48,84 +38,11 @@ int count_ranks_on_own_cores(MPI_Comm node, int ranks_on_node) {
   return std::max(sharing, 1);
 }
 
-bool allows_threads() {
-  int level = 0;
-  MPI_Query_thread(&level);
-  return level == MPI_THREAD_MULTIPLE;
-}
-
-/// Two ranks in a ring are each other's neighbours twice, so a tag tells which way a message goes, and its number.
-class RingNeighbours final : public Neighbours {
- public:
-  RingNeighbours(const Share& share, int threads)
-      : ranks_{(share.rank + share.ranks - 1) % share.ranks, (share.rank + 1) % share.ranks},
-        one_node_(share.ranks_on_node == share.ranks),
-        threads_(one_node_ && allows_threads() ? threads : 1) {}
-
-  bool share_one_node() const override { return one_node_; }
-
-  void start_exchange(const Messages& outgoing, const Messages& incoming) override {
-    for (int side = 0; side < 2; ++side) {
-      int sent = 0, expected = 0;
-      for (const std::span<std::byte>& message : incoming[side]) {
-        in_pieces(message, [&](std::byte* data, int count) {
-          due_.push_back({data, count, ranks_[side], tag(1 - side, ++expected)});
-        });
-      }
-      for (const std::span<std::byte>& message : outgoing[side]) {
-        in_pieces(message, [&](std::byte* data, int count) {
-          post_send({data, count, ranks_[side], tag(side, ++sent)});
-        });
-      }
-      if (!one_node_ || sent == 0) continue;
-      post_send({nullptr, 0, ranks_[side], tag(side, 0)});
-      notices_.push_back({nullptr, 0, ranks_[side], tag(1 - side, 0)});
-    }
-    if (one_node_) return;
-    for (const Piece& piece : std::exchange(due_, {})) {
-      MPI_Irecv(piece.data, piece.count, MPI_BYTE, piece.rank, piece.tag, MPI_COMM_WORLD, &requests_.emplace_back());
-    }
-  }
-
-  void finish_exchange() override {
-    // Within a node, whoever receives a message that is already announced copies it. So all threads take some.
-    for (const Piece& notice : std::exchange(notices_, {})) take(notice);
-#pragma omp parallel for schedule(dynamic) num_threads(threads_) if (due_.size() > 2)
-    for (const Piece& piece : due_) take(piece);
-    due_.clear();
-    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-    requests_.clear();
-  }
-
- private:
-  struct Piece {
-    std::byte* data;
-    int count;
-    int rank;
-    int tag;
-  };
-
-  static int tag(int from_side, int number) { return 1 + 2 * number + from_side; }
-  static void take(const Piece& piece) {
-    MPI_Recv(piece.data, piece.count, MPI_BYTE, piece.rank, piece.tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  }
-  void post_send(const Piece& piece) {
-    MPI_Isend(piece.data, piece.count, MPI_BYTE, piece.rank, piece.tag, MPI_COMM_WORLD, &requests_.emplace_back());
-  }
-
-  std::array<int, 2> ranks_;
-  bool one_node_;
-  int threads_;
-  std::vector<MPI_Request> requests_;
-  std::vector<Piece> due_;
-  std::vector<Piece> notices_;  ///< each follows all that its rank has sent
-};
-
 }  // namespace
 
 Share start(int& argc, char**& argv) {
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   Share share{own_rank(), rank_count()};
   MPI_Comm node{};
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, share.rank, MPI_INFO_NULL, &node);
@@ -200,10 +117,6 @@ void receive(std::span<std::byte> bytes, int from) {
   in_pieces(bytes, [&](std::byte* data, int count) {
     MPI_Recv(data, count, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   });
-}
-
-std::unique_ptr<Neighbours> neighbours_of(const Share& share, int threads) {
-  return std::make_unique<RingNeighbours>(share, threads);
 }
 
 }  // namespace lbm::mpi

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "backend/ghost_exchange.hpp"
 #include "backend/placement.hpp"
 
 // MPI_COMM_WORLD, in the terms that lbm needs. MPI's default error handler ends all ranks if a call fails.
@@ -37,8 +35,14 @@ void share_errors(const std::function<void()>& work);
 void send(std::span<const std::byte> bytes, int to);
 void receive(std::span<std::byte> bytes, int from);
 
-/// The ranks before and after this one, in a ring.
-std::unique_ptr<Neighbours> neighbours_of(const Share& share, int threads);
+/// Counts are of type int, so longer messages go in pieces.
+template <class Byte, class Pass>
+void in_pieces(std::span<Byte> bytes, const Pass& pass) {
+  constexpr std::size_t kPiece = 1 << 30;
+  for (std::size_t at = 0; at < bytes.size(); at += kPiece) {
+    pass(&bytes[at], static_cast<int>(std::min(kPiece, bytes.size() - at)));
+  }
+}
 
 template <class T>
 std::vector<T> gather(const std::vector<T>& mine) {

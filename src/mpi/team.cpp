@@ -8,6 +8,7 @@
 #include "backend/open_slab.hpp"
 #include "geometry/scene.hpp"
 #include "lbm/errors.hpp"
+#include "mpi/ring.hpp"
 #include "mpi/split_grid.hpp"
 
 namespace lbm::mpi {
@@ -102,7 +103,7 @@ class World final : public Team {
 
   std::unique_ptr<SplitGrid> open_all(int number, const Case& setup, const Scene* leaders_scene) {
     const Placement placement = place_all(setup, true);
-    std::unique_ptr<Neighbours> neighbours = neighbours_of(share_, placement.threads);
+    std::unique_ptr<Neighbours> neighbours = neighbours_of(share_);
     std::unique_ptr<Slab> slab;
     share_errors([&] {
       SlabOptions options = slab_options(setup, placement, share_.rank);

@@ -106,10 +106,17 @@ TEST_P(Stepping, HandlesAnyPeriodicSize) {
   });
 }
 
-/// A rank on a ring of one, as if its messages crossed a network.
+/// A rank on a ring of one, as if other ranks lay beyond a network.
 class OwnNeighbour final : public Neighbours {
  public:
+  explicit OwnNeighbour(bool has_mailboxes) : has_mailboxes_(has_mailboxes) {}
+
   bool share_one_node() const override { return false; }
+  std::array<std::optional<Mailbox>, 2> open_mailboxes(std::array<bool, 2> /*connected*/, std::size_t bytes) override {
+    if (!has_mailboxes_) return {};
+    for (auto& box : boxes_) box.resize(bytes);
+    return {Mailbox{boxes_[0], boxes_[1]}, Mailbox{boxes_[1], boxes_[0]}};
+  }
   void start_exchange(const Messages& outgoing, const Messages& incoming) override {
     outgoing_ = outgoing;
     incoming_ = incoming;
@@ -123,6 +130,8 @@ class OwnNeighbour final : public Neighbours {
   }
 
  private:
+  bool has_mailboxes_;
+  std::array<std::vector<std::byte>, 2> boxes_;
   Messages outgoing_, incoming_;
 };
 
@@ -130,9 +139,11 @@ TEST_P(Stepping, SendingTheEndsWhileTheInteriorIsComputedChangesNothing) {
   for (const std::int64_t rows : {9, 70}) {  // a CPU packs small planes, and sends large ones from where they lie
     const Scenario scenario = periodic_wave(LatticeKind::d3q19, {40, rows, 17}, Collision::trt, Precision::fp32);
     const std::uint64_t expected = checksum_after_steps(scenario, {on_gpu()});
-    for (const char* layout : {"soa", "aos"}) {
+    for (const auto& [layout, has_mailboxes] :
+         {std::pair{"soa", false}, {"aos", false}, {"soa", true}, {"aosoa", true}}) {
+      if (has_mailboxes && on_gpu()) continue;  // memory can be pinned only once
       SlabOptions options = options_for(scenario, {on_gpu(), layout, 3, 2, Tile{32, 4, 8}});
-      OwnNeighbour neighbour;
+      OwnNeighbour neighbour(has_mailboxes);
       options.neighbours = &neighbour;
       options.storage = {3, 17, 3, 23};
       const auto slab = open(scenario, options);
