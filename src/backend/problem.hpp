@@ -29,6 +29,13 @@ struct Problem {
   int real_bytes() const { return precision == Precision::fp64 ? 8 : 4; }
 };
 
+template <class Real>
+void weigh_rates(Parameters<Real>& p) {
+  for (const LatticeKind kind : {LatticeKind::d2q9, LatticeKind::d3q19, LatticeKind::d3q27}) {
+    with_lattice(kind, [&]<class L>(L /*lattice*/) { weigh<L>(p.rates, p.weighted[L::kNumber]); });
+  }
+}
+
 /// Sets the collision and its rates.
 inline void set_relaxation(Problem& problem, Collision collision, double tau, double smagorinsky) {
   constexpr double kEighteenRootTwo = 25.45584412271571;
@@ -39,6 +46,7 @@ inline void set_relaxation(Problem& problem, Collision collision, double tau, do
   p.tau = tau;
   p.magic = collision == Collision::trt ? kMagicParameter : 0;
   p.rates = rates_for(tau, p.magic);
+  weigh_rates(p);
   p.smagorinsky = kEighteenRootTwo * smagorinsky * smagorinsky;
 }
 
@@ -50,7 +58,9 @@ Parameters<Real> rounded_to(const Parameters<double>& p) {
                            Real(p.magic),
                            Real(p.smagorinsky),
                            {Real(p.force[0]), Real(p.force[1]), Real(p.force[2])},
+                           {},
                            {}};
+  weigh_rates(rounded);
   for (int face = 0; face < kFaces; ++face) {
     const Sponge<double>& sponge = p.sponges[face];
     rounded.sponges[face] = {Real(sponge.start), Real(sponge.slope), Real(sponge.peak_rate),

@@ -7,7 +7,7 @@ function(lbm_add_instruction_set name)
   target_compile_definitions(lbm_cpu_${name} PRIVATE LBM_INSTRUCTION_SET=k${name})
   # GCC 12 warns about its own AVX-512 headers (GCC bug 105593).
   target_compile_options(lbm_cpu_${name} PRIVATE ${ARGN} $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-  # Lets the compiler compute the collision's constants once per row. It changes no value.
+  # Lets the compiler move arithmetic on constants out of the loops. It changes no value.
   target_compile_options(lbm_cpu_${name} PRIVATE -fno-trapping-math)
   target_sources(lbm_cpu PRIVATE $<TARGET_OBJECTS:lbm_cpu_${name}>)
 endfunction()

@@ -144,9 +144,12 @@ template <class L, Collision Kind, bool Plain, class Real>
 void step_rows(const RowJob<Real>& job) {
   using V = Pack<Real>;
   const Features features = Plain ? Features{} : *job.features;
-  // A copy, which the stores cannot alias, so that what follows from the rates is computed once.
+  // A copy, which the stores cannot alias, so that the rates are loaded once.
   Parameters<Real> rates_alone;
   rates_alone.rates = job.parameters->rates;
+  unroll<L::kSpeeds>([&](auto speed) LBM_LAMBDA {
+    rates_alone.weighted[L::kNumber][speed] = job.parameters->weighted[L::kNumber][speed];
+  });
   const Parameters<Real>& parameters = Plain ? rates_alone : *job.parameters;
   const Starts<L, const Real> upstream(job.upstream);
   const Starts<L, Real> out(job.out);

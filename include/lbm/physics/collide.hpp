@@ -70,11 +70,20 @@ LBM_INLINE void collide(V (&f)[L::Q], const V (&position)[3], const Features& fe
                     V(p.rates.six_viscosities)};
 
   if constexpr (Kind == Collision::bgk || Kind == Collision::trt) {
-    if (features.smagorinsky) rates = smagorinsky_rates(m, Flux<L, V>(m, p.force, features.forced), p);
-    if (features.forced) {
-      collide_trt<L, true>(f, m, rates, p.force);
+    WeightedRates<V> weighted[3];
+    if (features.smagorinsky) {
+      rates = smagorinsky_rates(m, Flux<L, V>(m, p.force, features.forced), p);
+      weigh<L>(rates, weighted);
     } else {
-      collide_trt<L, false>(f, m, rates, p.force);
+      unroll<L::kSpeeds>([&](auto speed) LBM_LAMBDA {
+        const WeightedRates<Real>& given = p.weighted[L::kNumber][speed];
+        weighted[speed] = {V(given.of_density), V(given.of_squares), V(given.of_difference), V(given.of_odd_part)};
+      });
+    }
+    if (features.forced) {
+      collide_trt<L, true>(f, m, rates, weighted, p.force);
+    } else {
+      collide_trt<L, false>(f, m, rates, weighted, p.force);
     }
   } else {
     const Flux<L, V> flux(m, p.force, features.forced);

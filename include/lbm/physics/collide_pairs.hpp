@@ -30,10 +30,20 @@ LBM_INLINE void set_pairs(V (&f)[L::Q], const V& density_excess, Parts&& parts) 
   f[0] = multiply_add(V(-2), evens[0] + evens[1], density_excess);
 }
 
+template <class L, class V>
+LBM_INLINE void weigh(const Rates<V>& rates, WeightedRates<V> (&by_speed)[3]) {
+  unroll<L::kSpeeds>([&](auto speed) LBM_LAMBDA {
+    constexpr double kW = L::weight_of_speed(decltype(speed)::value + 1);
+    by_speed[speed] = {V(kW) * rates.even, V(4.5 * kW) * rates.even, V(1 / (6 * kW)) * rates.odd_lag,
+                       V(3 * kW) * rates.odd};
+  });
+}
+
 /// Two relaxation times, towards the second-order equilibrium. BGK is the case of equal rates.
 /// Guo's force enters as a shift of the momentum in each part. The terms are ordered so that little waits for 1 / rho.
 template <class L, bool Forced, class V, class Real>
-LBM_INLINE void collide_trt(V (&f)[L::Q], const Moments<L, V>& m, const Rates<V>& rates, const Real (&force)[3]) {
+LBM_INLINE void collide_trt(V (&f)[L::Q], const Moments<L, V>& m, const Rates<V>& rates,
+                            const WeightedRates<V> (&by_speed)[3], const Real (&force)[3]) {
   V for_even[3], for_odd[3];
   unroll<3>([&](auto a) LBM_LAMBDA {
     for_even[a] = Forced ? multiply_add(rates.six_viscosities, V(force[a]), m.momentum[a]) : m.momentum[a];
@@ -42,13 +52,13 @@ LBM_INLINE void collide_trt(V (&f)[L::Q], const Moments<L, V>& m, const Rates<V>
   const V isotropic = V(-1.0 / 3) * dot<L>(m.momentum, for_even);
 
   set_pairs<L>(f, m.density_excess, [&](auto i) LBM_LAMBDA {
-    constexpr int kI = decltype(i)::value;
-    constexpr double kW = L::weight(kI);
+    constexpr int kI = decltype(i)::value, kSpeed = L::speed_squared(kI) - 1;
+    const WeightedRates<V>& weighted = by_speed[kSpeed];
     const V quadratic = multiply_add(project<L, kI>(m.momentum), project<L, kI>(for_even), isotropic);
-    const V linear = multiply_add(rates.half_kept_even, m.sum[kI / 2], V(kW) * rates.even * m.density_excess);
-    return EvenOdd<V>{multiply_add(V(4.5 * kW) * rates.even * m.inverse_density, quadratic, linear),
-                      multiply_add(V(1 / (6 * kW)) * rates.odd_lag, m.difference[kI / 2], project<L, kI>(for_odd)),
-                      V(3 * kW) * rates.odd};
+    const V linear = multiply_add(rates.half_kept_even, m.sum[kI / 2], weighted.of_density * m.density_excess);
+    return EvenOdd<V>{multiply_add(weighted.of_squares * m.inverse_density, quadratic, linear),
+                      multiply_add(weighted.of_difference, m.difference[kI / 2], project<L, kI>(for_odd)),
+                      weighted.of_odd_part};
   });
 }
 

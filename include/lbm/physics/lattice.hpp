@@ -11,6 +11,8 @@ struct Lattice {
   static constexpr int D = Dimensions;
   static constexpr int Q = Directions;
   static constexpr int kPairs = Q / 2;
+  static constexpr int kNumber = Q == 9 ? 0 : Q == 19 ? 1 : 2;
+  static constexpr int kSpeeds = Q == 27 ? 3 : 2;  ///< besides rest
 
   /// Component `axis` (x, y, z) of direction i.
   static LBM_INLINE constexpr int c(int i, int axis) {
@@ -24,11 +26,12 @@ struct Lattice {
     return c(i, 0) * c(i, 0) + c(i, 1) * c(i, 1) + c(i, 2) * c(i, 2);
   }
 
-  static LBM_INLINE constexpr double weight(int i) {
+  static LBM_INLINE constexpr double weight_of_speed(int squared) {
     constexpr double kBySpeed[3][4] = {
         {4.0 / 9, 1.0 / 9, 1.0 / 36, 0}, {1.0 / 3, 1.0 / 18, 1.0 / 36, 0}, {8.0 / 27, 2.0 / 27, 1.0 / 54, 1.0 / 216}};
-    return kBySpeed[Q == 9 ? 0 : Q == 19 ? 1 : 2][speed_squared(i)];
+    return kBySpeed[kNumber][squared];
   }
+  static LBM_INLINE constexpr double weight(int i) { return weight_of_speed(speed_squared(i)); }
 
   static LBM_INLINE constexpr int opposite(int i) { return i == 0 ? 0 : i % 2 == 1 ? i + 1 : i - 1; }
 

@@ -36,6 +36,15 @@ struct Rates {
   V six_viscosities;  ///< 2 / even - 1
 };
 
+/// The products of the rates and one weight that two relaxation times need.
+template <class V>
+struct WeightedRates {
+  V of_density;
+  V of_squares;
+  V of_difference;
+  V of_odd_part;
+};
+
 /// (tau_even - 1/2)(tau_odd - 1/2) that puts a straight wall exactly half-way for Poiseuille flow:
 /// Ginzburg, Verhaeghe & d'Humieres, Commun. Comput. Phys. 3, 427 (2008).
 constexpr double kMagicParameter = 3.0 / 16;
@@ -58,6 +67,8 @@ struct Parameters {
   Real smagorinsky;  ///< 18 sqrt(2) C^2
   Real force[3];     ///< per volume
   Sponge<Real> sponges[6];
+  /// By Lattice::kNumber and squared speed less 1. Computed in a kernel, each would take a register in every thread.
+  WeightedRates<Real> weighted[3][3];
 };
 
 /// What changes from step to step.
