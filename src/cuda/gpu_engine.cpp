@@ -179,6 +179,7 @@ class GpuEngine final : public Engine, private TestTrack {
                                   static_cast<int>(pass.planes.begin),
                                   static_cast<int>(pass.planes.end),
                                   kernel.launch.chunk,
+                                  kernel.launch.uncut,
                                   rounded_to<Real>(setup_.problem.parameters),
                                   {}};
     for (int k = 0; k < pass.steps; ++k) arguments.drives[k] = rounded_to<Real>(pass.drives[k]);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "cuda/device/lots.hpp"
+
 namespace lbm::cuda {
 namespace {
 
@@ -21,8 +23,35 @@ int tiles_per_plane(const Shape& shape, const Launch& launch) {
 /// A block's time in planes. Running in and out costs part of a plane for each plane of rim.
 double march_length(int chunk, int steps) { return chunk + 1.5 * (steps - 1) + 1; }
 
-double waves(const Shape& shape, const Launch& launch, int chunk, int planes, int resident_blocks) {
-  return std::ceil(1.0 * tiles_per_plane(shape, launch) * ceil_div(planes, chunk) / resident_blocks);
+double waves(const Shape& shape, const Launch& launch, int planes, int resident_blocks) {
+  return std::ceil(1.0 * (tiles_per_plane(shape, launch) - launch.uncut) * ceil_div(planes, launch.chunk) /
+                   resident_blocks);
+}
+
+/// A pass's time in planes.
+double pass_length(const Shape& shape, const Launch& launch, int planes, int resident_blocks) {
+  return march_length(planes, launch.steps) * launch.uncut / resident_blocks +
+         march_length(launch.chunk, launch.steps) * waves(shape, launch, planes, resident_blocks);
+}
+
+void sort_by_length(std::vector<Launch>& launches, const Shape& shape, int planes, int resident_blocks) {
+  std::stable_sort(launches.begin(), launches.end(), [&](const Launch& a, const Launch& b) {
+    return pass_length(shape, a, planes, resident_blocks) < pass_length(shape, b, planes, resident_blocks);
+  });
+}
+
+/// For each number of waves, the shortest chunk that needs no more. The quickest `most` of these.
+std::vector<Launch> best_chunks(const Shape& shape, Launch launch, int resident_blocks, int planes, std::size_t most) {
+  const double tiles = tiles_per_plane(shape, launch) - launch.uncut;
+  const int fewest = static_cast<int>(std::ceil(tiles / resident_blocks));
+  std::vector<Launch> launches;
+  for (int count = fewest; count <= 4 * fewest + 12; ++count) {
+    launch.chunk = ceil_div(planes, static_cast<int>(std::clamp(count * resident_blocks / tiles, 1.0, 1.0 * planes)));
+    if (launches.empty() || launch.chunk < launches.back().chunk) launches.push_back(launch);
+  }
+  sort_by_length(launches, shape, planes, resident_blocks);
+  launches.resize(std::min(launches.size(), most));
+  return launches;
 }
 
 int registers_allowed(int threads, int blocks) {
@@ -58,7 +87,7 @@ constexpr double kHopeless = 1.5;  // times the best estimate
 
 double patch_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch, int planes) {
   const PatchPlan plan{launch.steps, launch.width, launch.chunk};
-  const double blocks = waves(setup.shape, launch, launch.chunk, planes, gpu.multiprocessors);
+  const double blocks = waves(setup.shape, launch, planes, gpu.multiprocessors);
   const double working = plan.outer_width() * (launch.chunk + plan.steps - 1);
   const double latency = std::ceil(blocks / launch.blocks) * (200.0 * launch.steps + 1000);
   return (blocks * (working * launch.steps + 5 * plan.cells()) + latency + kLaunchCost) / launch.steps;
@@ -83,12 +112,11 @@ double march_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch
   // The waits for the next plane and at each barrier, which other blocks hide.
   const double latency = (400 + 64.0 * launch.steps) * 19 / setup.problem.directions();
   const int resident = launch.blocks * gpu.multiprocessors;
-  const int chunk = promising_chunks(setup, launch, resident, planes).front();
-  const double sharing = std::min<double>(launch.blocks, std::ceil(1.0 * tiles_per_plane(setup.shape, launch) *
-                                                                   ceil_div(planes, chunk) / gpu.multiprocessors));
+  const Launch cut = promising_cuts(setup, launch, resident, planes).front();
+  const double blocks = launch_shape(setup, cut, planes).blocks.x;
+  const double sharing = std::min<double>(launch.blocks, std::ceil(blocks / gpu.multiprocessors));
   const double per_plane = std::hypot(sharing * threads + latency, sharing * memory);
-  const double march = per_plane * march_length(chunk, launch.steps);
-  return (march * waves(setup.shape, launch, chunk, planes, resident) + kLaunchCost) / launch.steps;
+  return (per_plane * pass_length(setup.shape, cut, planes, resident) + kLaunchCost) / launch.steps;
 }
 
 /// Tile sizes for one depth: in 3D whole warps wide, in 2D as wide as fills whole warps together with the rim.
@@ -134,8 +162,15 @@ LaunchShape launch_shape(const EngineSetup& setup, const Launch& launch, int pla
     const std::int64_t bands = (std::int64_t{shape.rows} * planes + launch.rows - 1) / launch.rows;
     return {{count(ceil_div(shape.nx, launch.width) * bands)}, {count(launch.width), count(launch.rows)}};
   }
+  const Lots lots{ceil_div(shape.nx, launch.width),
+                  ceil_div(shape.rows, launch.rows),
+                  !shape.periodic_x,
+                  0,
+                  planes,
+                  launch.chunk,
+                  launch.uncut};
   const auto shape_for = [&](const auto& plan) {
-    return LaunchShape{{count(std::int64_t{tiles_per_plane(shape, launch)} * ceil_div(planes, launch.chunk))},
+    return LaunchShape{{count(lots.count())},
                        {count(plan.threads())},
                        plan.shared_elements() * storage_bytes(setup.problem.precision)};
   };
@@ -178,25 +213,28 @@ std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int
   return launches;
 }
 
-std::vector<int> promising_chunks(const EngineSetup& setup, const Launch& launch, int resident_blocks, int planes) {
-  if (launch.is_patch) return {launch.chunk};
-  if (setup.tile) return {setup.tile->planes};
-  // For each number of waves, the shortest chunk that needs no more.
-  std::vector<std::pair<double, int>> ranked;
-  const double tiles = tiles_per_plane(setup.shape, launch);
-  const int fewest = static_cast<int>(waves(setup.shape, launch, planes, planes, resident_blocks));
-  for (int count = fewest; count <= 4 * fewest + 12; ++count) {
-    const int chunk =
-        ceil_div(planes, static_cast<int>(std::clamp(1.0 * count * resident_blocks / tiles, 1.0, 1.0 * planes)));
-    if (ranked.empty() || chunk < ranked.back().second)
-      ranked.emplace_back(count * march_length(chunk, launch.steps), chunk);
-  }
-  std::sort(ranked.begin(), ranked.end());
-  std::vector<int> chunks;
-  for (std::size_t k = 0; k < std::min<std::size_t>(ranked.size(), 5); ++k) chunks.push_back(ranked[k].second);
+std::vector<Launch> promising_cuts(const EngineSetup& setup, const Launch& launch, int resident_blocks, int planes) {
+  const auto with_chunk = [&](int chunk) {
+    Launch cut = launch;
+    cut.chunk = chunk;
+    return cut;
+  };
+  if (launch.is_patch) return {launch};
+  if (setup.tile) return {with_chunk(setup.tile->planes)};
+  std::vector<Launch> cuts = best_chunks(setup.shape, launch, resident_blocks, planes, 5);
   // Where rims are much of the work, it may pay to leave the card partly empty.
-  if (chunks[0] < 4 * launch.steps) chunks.insert(chunks.end(), {chunks[0] * 3 / 2 + 1, 2 * chunks[0] + 1});
-  return chunks;
+  if (const int chunk = cuts.front().chunk; chunk < 4 * launch.steps) {
+    cuts.insert(cuts.end(), {with_chunk(chunk * 3 / 2 + 1), with_chunk(2 * chunk + 1)});
+  }
+  const int tiles = tiles_per_plane(setup.shape, launch);
+  if (tiles > resident_blocks && tiles % resident_blocks != 0) {
+    Launch mixed = launch;
+    mixed.uncut = tiles - tiles % resident_blocks;
+    const std::vector<Launch> more = best_chunks(setup.shape, mixed, resident_blocks, planes, 3);
+    cuts.insert(cuts.end(), more.begin(), more.end());
+  }
+  sort_by_length(cuts, setup.shape, planes, resident_blocks);
+  return cuts;
 }
 
 }  // namespace lbm::cuda

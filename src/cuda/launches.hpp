@@ -16,6 +16,7 @@ struct Launch {
   int blocks = 1;         ///< that must fit on a multiprocessor, which caps the registers
   int chunk = 1;          ///< planes per block
   bool is_patch = false;  ///< in 2D: the block holds all its planes at once, and does not march
+  int uncut = 0;          ///< tiles that are not cut into chunks
 };
 
 BlockPlan block_plan(const EngineSetup& setup, const Launch& launch);
@@ -28,7 +29,7 @@ std::vector<Launch> single_step_launches(const EngineSetup& setup);
 std::vector<Launch> fused_launches(const EngineSetup& setup, const Gpu& gpu, int planes, int fewest_steps,
                                    int most_steps);
 
-/// The few chunks for which the blocks fill the card's last wave best.
-std::vector<int> promising_chunks(const EngineSetup& setup, const Launch& launch, int resident_blocks, int planes);
+/// `launch` with the few ways to cut the planes for which the blocks fill the card's last wave best, the best first.
+std::vector<Launch> promising_cuts(const EngineSetup& setup, const Launch& launch, int resident_blocks, int planes);
 
 }  // namespace lbm::cuda

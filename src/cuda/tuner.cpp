@@ -23,15 +23,15 @@ std::size_t kernels_to_try(int dimensions) {
 }
 
 std::string text_of(const Launch& launch) {
-  return fmt::format("{} {} {} {} {} {:d} ", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk,
-                     launch.is_patch);
+  return fmt::format("{} {} {} {} {} {:d} {} ", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk,
+                     launch.is_patch, launch.uncut);
 }
 
 std::vector<Launch> launches_in(const std::string& text) {
   std::vector<Launch> launches;
   std::istringstream stream(text);
-  for (Launch launch;
-       stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk >> launch.is_patch;) {
+  for (Launch launch; stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk >>
+                      launch.is_patch >> launch.uncut;) {
     launches.push_back(launch);
   }
   return launches;
@@ -111,9 +111,11 @@ Tuner::Timed Tuner::time(const PassKernel& pass, const Binary& binary, TestTrack
   };
   const double seconds = seconds_per_pass(enqueue) / launch.steps;
   if (tuning_request() != nullptr) {
-    fmt::print(stderr, "trial: {} steps, {} {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS\n",
-               launch.steps, launch.is_patch ? "patch" : "tile", launch.width, launch.rows, launch.chunk, launch.blocks,
-               binary.registers, binary.spilled_bytes, 1e-6 * setup_.shape.plane_cells() * planes_ / seconds);
+    fmt::print(
+        stderr,
+        "trial: {} steps, {} {}x{}x{}, {} blocks, {} registers, {} bytes spilled: {:.0f} MLUPS with {} tiles uncut\n",
+        launch.steps, launch.is_patch ? "patch" : "tile", launch.width, launch.rows, launch.chunk, launch.blocks,
+        binary.registers, binary.spilled_bytes, 1e-6 * setup_.shape.plane_cells() * planes_ / seconds, launch.uncut);
   }
   return {pass, seconds};
 }
@@ -177,9 +179,9 @@ Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const 
     PassKernel pass{candidates_[k], load(candidates_[k], binaries[k])};
     const LaunchShape shape = launch_shape(setup_, pass.launch, planes_);
     const int resident = pass.kernel.blocks_per_multiprocessor(static_cast<int>(shape.threads.x), shape.shared_bytes);
-    for (const int chunk :
-         promising_chunks(setup_, pass.launch, std::max(resident, 1) * gpu_.multiprocessors, planes_)) {
-      pass.launch.chunk = chunk;
+    for (const Launch& cut :
+         promising_cuts(setup_, candidates_[k], std::max(resident, 1) * gpu_.multiprocessors, planes_)) {
+      pass.launch = cut;
       timed.push_back(time(pass, binaries[k], track));
     }
   }

@@ -63,16 +63,17 @@ TEST(Compiler, ReportsAnErrorInDeviceCode) {
   EXPECT_THROW(compile({"broken.cu", {}, {{"broken.cu", "this is not C++"}}}, 75), SystemError);
 }
 
-void expect_within_limits(const EngineSetup& setup, const Gpu& gpu, Launch launch) {
+void expect_within_limits(const EngineSetup& setup, const Gpu& gpu, const Launch& launch) {
   const int planes = setup.shape.planes;
-  for (const int chunk : promising_chunks(setup, launch, launch.blocks * gpu.multiprocessors, planes)) {
-    ASSERT_GT(chunk, 0);
-    launch.chunk = chunk;
-    const LaunchShape shape = launch_shape(setup, launch, planes);
+  for (const Launch& cut : promising_cuts(setup, launch, launch.blocks * gpu.multiprocessors, planes)) {
+    ASSERT_GT(cut.chunk, 0);
+    const LaunchShape shape = launch_shape(setup, cut, planes);
     EXPECT_LE(shape.threads.x * shape.threads.y, 1024U);
     EXPECT_LE(shape.shared_bytes, gpu.shared_per_block);
     EXPECT_LE(shape.shared_bytes * launch.blocks, gpu.shared_per_multiprocessor);
-    EXPECT_GE(std::int64_t{shape.blocks.x} * launch.width * launch.rows * chunk, setup.problem.grid.cell_count());
+    const std::int64_t marched =
+        std::int64_t{cut.uncut} * planes + std::int64_t{shape.blocks.x - cut.uncut} * cut.chunk;
+    EXPECT_GE(marched * launch.width * launch.rows, setup.problem.grid.cell_count());
   }
 }
 

@@ -24,6 +24,7 @@ struct PassArguments {
   int begin;
   int end;
   int chunk;  ///< planes per block
+  int uncut;  ///< as in Lots
   Parameters<Real> parameters;
   Drive<Real> drives[kMaxFusedSteps];
 };

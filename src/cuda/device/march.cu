@@ -1,6 +1,7 @@
 // A pass of several steps. A block marches its tile from plane to plane. Step s runs s planes behind step 0 and hands
 // its populations on through shared memory, so main memory is read and written once for all the steps.
 #include "cuda/device/fused_cell.cuh"
+#include "cuda/device/lots.hpp"
 
 namespace lbm::cuda {
 
@@ -251,31 +252,26 @@ LBM_INLINE int solid_planes(const Column& column, bool in_tile, int first, int s
   return min(solid, count);
 }
 
-/// A block's tile and its share of the planes.
-struct Lot {
-  int column;
-  int band;
-  int layer;
-};
-
-/// Tiles at the faces are the slowest, so they start first and those in the middle last.
-LBM_INLINE Lot lot_of(int block) {
-  constexpr int kColumns = ceil_div(shape().nx, plan().width), kBands = ceil_div(shape().rows, plan().rows);
-  int column = block % kColumns, rest = block / kColumns;
-  if constexpr (!shape().periodic_x && kColumns > 2) {
-    const int per_column = gridDim.x / kColumns, inner = block - 2 * per_column;
-    column = inner >= 0 ? 1 + inner % (kColumns - 2) : block < per_column ? kColumns - 1 : 0;
-    rest = inner >= 0 ? inner / (kColumns - 2) : block % per_column;
-  }
-  return {column, (rest + kBands / 2) % kBands, rest / kBands};
+/// A value that all threads agree on. The compiler then keeps it in one register per warp, not one per thread.
+LBM_INLINE int uniform(int value) {
+#if __CUDA_ARCH__ >= 800
+  value = __reduce_max_sync(~0U, value);
+#endif
+  return value;
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __grid_constant__ Arguments arguments) {
   extern __shared__ Stored shared[];
-  const Lot lot = lot_of(blockIdx.x);
-  const int x0 = lot.column * plan().width, row0 = lot.band * plan().rows;
-  int begin = arguments.begin + lot.layer * arguments.chunk;
-  int end = min(begin + arguments.chunk, arguments.end);
+  const Lots lots{ceil_div(shape().nx, plan().width),
+                  ceil_div(shape().rows, plan().rows),
+                  !shape().periodic_x,
+                  arguments.begin,
+                  arguments.end,
+                  arguments.chunk,
+                  arguments.uncut};
+  const Lot lot = lots[blockIdx.x];
+  const int x0 = uniform(lot.column) * plan().width, row0 = uniform(lot.band) * plan().rows;
+  int begin = uniform(lot.begin), end = uniform(lot.end);
 
   const Seat seat = seat_of(threadIdx.x);
   const int x = x0 + seat.x, row = row0 + seat.row;
