@@ -95,8 +95,11 @@ void GhostExchange::start(const PlaneRing& ring) {
       incoming_[side] = stretches_of(ghost_planes(side), 1 - 2 * side);
       continue;
     }
-    own.empty() ? engine_.read_store(Store::populations, own_planes(side), to_pack.data())
-                : copy_stretches(Way::pack, own, to_pack.data(), threads_);
+    if (own.empty()) {
+      engine_.read_store(Store::populations, own_planes(side), to_pack.data());
+    } else {
+      copy_stretches(Way::pack, own, to_pack.data(), threads_);
+    }
   }
   neighbours_.start_exchange(outgoing_, incoming_);
 }
@@ -107,8 +110,11 @@ void GhostExchange::finish() {
     std::byte* const packed = ends_[side].to_unpack.data();
     if (packed == nullptr) continue;
     const Stretches ghosts = stretches_of(ghost_planes(side), 1 - 2 * side);
-    ghosts.empty() ? engine_.write_store(Store::populations, ghost_planes(side), packed)
-                   : copy_stretches(Way::unpack, ghosts, packed, threads_);
+    if (ghosts.empty()) {
+      engine_.write_store(Store::populations, ghost_planes(side), packed);
+    } else {
+      copy_stretches(Way::unpack, ghosts, packed, threads_);
+    }
   }
 }
 

@@ -24,6 +24,7 @@ constexpr double kMostPlanes = 1 << 29;
 
 /// What --check assumes of a GPU that it does not look at: more than any card has.
 constexpr double kUnseenGpuBytes = 512e9;
+constexpr int kMailboxCopies = 4;  // a slab has two ends, and each mailbox two halves
 /// --check takes a grid that needs more than this for a typing error.
 constexpr double kClusterBytes = 100e12;
 
@@ -66,7 +67,7 @@ StorageNeed need_of(const Case& setup, const Grid& grid, const Share& share, boo
           setup.output.average_from ? kMeanArrays * problem.real_bytes() : 0,
           static_cast<int>(std::min<std::int64_t>(setup.compute.fused_steps.value_or(usual_steps), thinnest)),
           share.ranks > 1,
-          share.ranks > 1 && !on_gpu ? 4 : 0};
+          share.ranks > 1 && !on_gpu ? kMailboxCopies : 0};
 }
 
 int default_threads(const Share& share) {

@@ -181,15 +181,16 @@ void March<Stored>::run(const Pass& pass, const TileBox& tile) {
 template <class Stored>
 void March<Stored>::step_in_memory() {
   prefetch_ = nullptr;
-  int& rows = tasks_[1].front().job.rows;
   for (int plane = tile_.planes.begin; plane < tile_.planes.end; ++plane) {
-    for (int row = rows_.begin; row < rows_.end; row += rows) {
-      rows = row == 0 ? 1 : std::max(1, std::min(rows_.end, shape_.rows - 1) - row);
+    for (int row = rows_.begin; row < rows_.end;) {
+      const int rows = row == 0 ? 1 : std::max(1, std::min(rows_.end, shape_.rows - 1) - row);
+      tasks_[1].front().job.rows = rows;
       if (context_.beyond_cache) {
         const bool ends_plane = row + 1 == rows_.end;
         aim_prefetch(ends_plane ? rows_.begin : row + 1, std::min(plane + (ends_plane ? 1 : 0), tile_.planes.end - 1));
       }
       step_row(1, row, plane);
+      row += rows;
     }
   }
 }

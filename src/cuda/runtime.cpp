@@ -132,8 +132,10 @@ Buffer::Buffer(std::size_t bytes, Place place) : size_(bytes) {
 }
 
 std::shared_ptr<void> pin(std::span<std::byte> memory) {
-  check(cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault), "pin host memory");
-  return {memory.data(), cudaHostUnregister};
+  if (cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault) == cudaSuccess)
+    return {memory.data(), cudaHostUnregister};
+  cudaGetLastError();  // clears it: copies are only slower
+  return nullptr;
 }
 
 void copy(void* target, const void* source, std::size_t bytes, Queue queue) {

@@ -4,7 +4,8 @@
 #include <sys/shm.h>
 #include <sys/stat.h>
 
-#include <fstream>
+#include <cstring>
+#include <random>
 #include <vector>
 
 #include "mpi/messages.hpp"
@@ -12,29 +13,40 @@
 namespace lbm::mpi {
 namespace {
 
-/// Enough for another process to find a System V segment. That kind needs no room in /dev/shm, which has 64 MB in many
-/// containers, and it goes away with its last user.
-struct SegmentName {
-  std::array<char, 40> boot{};  ///< tells nodes apart
-  ino_t space = 0;              ///< and containers on one node
-  int id = -1;
-};
+// Mailboxes are System V segments. That kind needs no room in /dev/shm, which has 64 MB in many containers, and it goes
+// away with its last user.
 
-SegmentName create_segment(std::size_t bytes) {
-  SegmentName name;
-  std::ifstream("/proc/sys/kernel/random/boot_id").read(name.boot.data(), name.boot.size());
-  struct stat space {};
-  if (stat("/proc/self/ns/ipc", &space) != 0) return name;
-  name.space = space.st_ino;
-  name.id = shmget(IPC_PRIVATE, bytes, S_IRUSR | S_IWUSR);
-  return name;
-}
+/// On another node or in another container the id means another segment, or none. So each begins with a random mark.
+struct SegmentName {
+  std::int64_t id = -1;
+  std::uint64_t mark = 0;
+};
+constexpr std::size_t kMarkBytes = 4096;  // keeps the rest aligned
+
+using Segment = std::shared_ptr<std::byte>;
 
 /// Null if there is no such segment.
-std::shared_ptr<std::byte> attach(int id) {
-  void* const memory = shmat(id, nullptr, 0);
+Segment attach(std::int64_t id) {
+  void* const memory = shmat(static_cast<int>(id), nullptr, 0);
   if (reinterpret_cast<std::intptr_t>(memory) == -1) return nullptr;
   return {static_cast<std::byte*>(memory), shmdt};
+}
+
+/// Null if the system refuses.
+Segment create_segment(std::size_t bytes, SegmentName& name) {
+  const int id = shmget(IPC_PRIVATE, kMarkBytes + bytes, S_IRUSR | S_IWUSR);
+  Segment segment = attach(id);
+  shmctl(id, IPC_RMID, nullptr);  // Linux lets others attach until the last has left
+  if (!segment) return nullptr;
+  std::random_device random;
+  name = {id, std::uniform_int_distribution<std::uint64_t>()(random)};
+  std::memcpy(segment.get(), &name.mark, sizeof name.mark);
+  return segment;
+}
+
+Segment find_segment(const SegmentName& name) {
+  Segment segment = attach(name.id);
+  return segment && std::memcmp(segment.get(), &name.mark, sizeof name.mark) == 0 ? segment : nullptr;
 }
 
 class Ring final : public Neighbours {
@@ -47,24 +59,19 @@ class Ring final : public Neighbours {
 
   std::array<std::optional<Mailbox>, 2> open_mailboxes(std::array<bool, 2> connected, std::size_t bytes) override {
     std::array<SegmentName, 2> mine;
+    std::array<Segment, 2> outgoing, incoming;
     for (int side = 0; side < 2; ++side) {
-      if (!connected[side]) continue;
-      mine[side] = create_segment(bytes);
-      outgoing_[side] = attach(mine[side].id);
-      shmctl(mine[side].id, IPC_RMID, nullptr);  // Linux lets others attach until the last has left
+      if (connected[side]) outgoing[side] = create_segment(bytes, mine[side]);
     }
     const std::array<SegmentName, 2> theirs = trade(connected, mine);
-    std::array<bool, 2> is_open{};
-    for (int side = 0; side < 2; ++side) {
-      if (theirs[side].boot != mine[side].boot || theirs[side].space != mine[side].space) continue;
-      incoming_[side] = attach(theirs[side].id);
-      is_open[side] = outgoing_[side] && incoming_[side];
-    }
-    const std::array<bool, 2> is_open_there = trade(connected, is_open);
+    for (int side = 0; side < 2; ++side) incoming[side] = find_segment(theirs[side]);
+    const std::array<bool, 2> found_mine = trade(connected, std::array{bool(incoming[0]), bool(incoming[1])});
+
     std::array<std::optional<Mailbox>, 2> mailboxes;
     for (int side = 0; side < 2; ++side) {
-      if (is_open[side] && is_open_there[side])
-        mailboxes[side] = {{outgoing_[side].get(), bytes}, {incoming_[side].get(), bytes}};
+      if (!incoming[side] || !found_mine[side]) continue;
+      mailboxes[side] = {{outgoing[side].get() + kMarkBytes, bytes}, {incoming[side].get() + kMarkBytes, bytes}};
+      segments_.insert(segments_.end(), {outgoing[side], incoming[side]});
     }
     return mailboxes;
   }
@@ -106,7 +113,7 @@ class Ring final : public Neighbours {
   std::array<int, 2> ranks_;
   bool one_node_;
   std::vector<MPI_Request> requests_;
-  std::array<std::shared_ptr<std::byte>, 2> outgoing_, incoming_;
+  std::vector<Segment> segments_;
 };
 
 }  // namespace

@@ -46,7 +46,7 @@ class SplitGrid final : public Backend {
   Grid grid_;
   int bodies_;
   Share share_;
-  std::unique_ptr<Neighbours> neighbours_;
+  std::unique_ptr<Neighbours> neighbours_;  ///< outlives the slab, which uses its mailboxes
   std::unique_ptr<Slab> slab_;
   bool& broken_;
   Execution execution_;
