@@ -1,6 +1,5 @@
 #include "backend/open_backend.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -26,11 +25,9 @@ void precompile(std::span<const Case> cases) {
   if (mpi::team() != nullptr) return;
   std::map<int, std::vector<cuda::Program>> programs_by_architecture;
   std::set<std::pair<int, std::vector<std::string>>> listed;
-  int threads = 1;
   for (const Case& setup : cases) {
     const Placement placement = place(setup);
     if (!placement.on_gpu) continue;
-    threads = std::max(threads, placement.threads);
     const Scene scene(setup, placement.threads);
     const SlabOptions options = slab_options(setup, placement, 0);
     const EngineSetup engine = engine_setup(
@@ -43,8 +40,7 @@ void precompile(std::span<const Case> cases) {
       }
     }
   }
-  for (const auto& [architecture, programs] : programs_by_architecture)
-    cuda::compile_all(programs, architecture, threads);
+  for (const auto& [architecture, programs] : programs_by_architecture) cuda::compile_all(programs, architecture);
 }
 
 }  // namespace lbm

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "cpu/processor.hpp"
 #include "cuda/child_process.hpp"
 #include "cuda/disk_cache.hpp"
 #include "cuda/nvrtc.hpp"
@@ -53,10 +54,10 @@ Binary compile(const Program& program, int architecture) {
   return {packed->substr(packed->find('\n') + 1), std::atoi(packed->c_str()), std::atoi(&(*packed)[packed->find(' ')])};
 }
 
-std::vector<Binary> compile_all(const std::vector<Program>& programs, int architecture, int threads) {
+std::vector<Binary> compile_all(const std::vector<Program>& programs, int architecture) {
   std::vector<Binary> binaries(programs.size());
   std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+#pragma omp parallel for schedule(dynamic) num_threads(cpu::processor().cores)
   for (std::size_t k = 0; k < programs.size(); ++k) {
     try {
       binaries[k] = compile(programs[k], architecture);

@@ -26,7 +26,8 @@ bool can_compile();
 /// Compiles for an architecture such as 90, or takes the result from the disk cache. Thread-safe.
 Binary compile(const Program& program, int architecture);
 
-std::vector<Binary> compile_all(const std::vector<Program>& programs, int architecture, int threads);
+/// Compiles on all cores.
+std::vector<Binary> compile_all(const std::vector<Program>& programs, int architecture);
 
 /// Changes whenever the embedded sources or the compiler do.
 std::string source_fingerprint();

@@ -36,7 +36,7 @@ class Tuner {
   std::vector<Program> programs() const;
 
   /// Loads or builds the kernels.
-  std::vector<Binary> build() const { return compile_all(programs(), gpu_.architecture, setup_.threads); }
+  std::vector<Binary> build() const { return compile_all(programs(), gpu_.architecture); }
   Tuning tune(const std::vector<Binary>& binaries, TestTrack& track) const;
 
  private:

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "backend/scenario.hpp"
-#include "cpu/processor.hpp"
 #include "cuda/programs.hpp"
 #include "lbm/errors.hpp"
 
@@ -50,7 +49,7 @@ TEST_P(Kernels, CompileForTuringAndHopper) {
   for (const Launch& launch : launches_for(setup, gpu)) {
     if (schemes.insert(launch.is_patch).second) programs.push_back(pass_program(setup, launch));
   }
-  for (const Binary& binary : compile_all(programs, gpu.architecture, cpu::processor().cores)) {
+  for (const Binary& binary : compile_all(programs, gpu.architecture)) {
     EXPECT_TRUE(binary.cubin.starts_with("\177ELF"));
     EXPECT_GT(binary.registers, 0);
   }
