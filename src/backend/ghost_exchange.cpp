@@ -19,6 +19,12 @@ void copy_stretches(Way way, const std::vector<std::span<std::byte>>& stretches,
   }
 }
 
+/// Left to the first passes, these page faults would take longer than ten exchanges.
+void map_pages(std::span<const volatile std::byte> memory, int threads) {
+#pragma omp parallel for schedule(static) num_threads(threads)
+  for (std::size_t at = 0; at < memory.size(); at += 4096) [[maybe_unused]] const std::byte touched = memory[at];
+}
+
 }  // namespace
 
 GhostExchange::GhostExchange(Engine& engine, Neighbours& neighbours, const Problem& problem, const Planes& owned,
@@ -27,6 +33,7 @@ GhostExchange::GhostExchange(Engine& engine, Neighbours& neighbours, const Probl
       neighbours_(neighbours),
       owned_(owned.range),
       depth_(depth),
+      on_gpu_(on_gpu),
       threads_(threads),
       bytes_(depth * store_bytes_per_plane(problem, Store::populations)),
       ring_(owned.ring) {
@@ -40,6 +47,7 @@ GhostExchange::GhostExchange(Engine& engine, Neighbours& neighbours, const Probl
     end.is_connected = connected[side];
     end.mailbox = mailboxes[side];
     if (end.mailbox) {
+      for (const auto box : {end.mailbox->outgoing, end.mailbox->incoming}) map_pages(box, threads);
       if (on_gpu) end.pins = {cuda::pin(end.mailbox->outgoing), cuda::pin(end.mailbox->incoming)};
     } else if (end.is_connected && stretches.empty()) {
       end.packed = HostBuffer(2 * bytes_);

@@ -41,6 +41,9 @@ class GhostExchange {
   GhostExchange(Engine& engine, Neighbours& neighbours, const Problem& problem, const Planes& owned, int depth,
                 bool on_gpu, int threads);
 
+  /// Whether computing can go on between start and finish.
+  bool can_overlap() const { return on_gpu_ || !neighbours_.share_one_node(); }
+
   /// The engine has finished the planes.
   void start(const PlaneRing& ring);
   void finish();
@@ -65,6 +68,7 @@ class GhostExchange {
   Neighbours& neighbours_;
   PlaneRange owned_;
   int depth_;
+  bool on_gpu_;
   int threads_;
   std::size_t bytes_;  ///< of one end's planes
   std::array<End, 2> ends_;

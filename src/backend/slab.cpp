@@ -94,6 +94,11 @@ void Slab::limit_fused_steps(int most) {
   fused_steps_ = engine_->tune(trial, false);
 }
 
+void Slab::connect(Neighbours& neighbours) {
+  exchange_.emplace(*engine_, neighbours, problem_, Planes{ring_, owned()}, fused_steps_, options_.on_gpu,
+                    options_.threads);
+}
+
 Execution Slab::execution() const {
   Execution execution = engine_->execution();
   execution.fused_steps = fused_steps_;
@@ -120,8 +125,7 @@ void Slab::run_pass(Pass& pass) {
   };
   const auto [begin, end] = owned();
   const int parts = part_count(options_.storage);
-  const bool can_overlap =
-      options_.neighbours != nullptr && (options_.on_gpu || !options_.neighbours->share_one_node());
+  const bool can_overlap = exchange_ && exchange_->can_overlap();
   if (can_overlap && parts == 1 && end - begin > std::int64_t{2} * fused_steps_) {
     // The ends go first, so that they travel while the interior is computed.
     start({begin, begin + fused_steps_});
@@ -136,16 +140,12 @@ void Slab::run_pass(Pass& pass) {
 
 void Slab::update_ghosts(const Pass* interior) {
   ghosts_are_stale_ = false;
-  if (options_.neighbours == nullptr) {
+  if (!exchange_) {
     if (!problem_.grid.periodic[problem_.grid.dimensions - 1] || options_.storage.ghosts == 0) return;
     const auto [begin, end] = owned();
     engine_->start_copy({ring_, {begin, begin + fused_steps_}}, end);
     engine_->start_copy({ring_, {end - fused_steps_, end}}, begin - fused_steps_);
     return;
-  }
-  if (!exchange_) {  // only now have the ranks agreed on its depth
-    exchange_.emplace(*engine_, *options_.neighbours, problem_, Planes{ring_, owned()}, fused_steps_, options_.on_gpu,
-                      options_.threads);
   }
   engine_->wait();
   if (interior != nullptr) engine_->start_pass(*interior);

@@ -20,7 +20,6 @@ struct SlabOptions {
   int threads = 1;
   bool exact_steps = false;  ///< fuse storage.fused_steps steps even if fewer are faster
   std::optional<Tile> tile;
-  Neighbours* neighbours = nullptr;
 };
 
 struct SegmentLoad {
@@ -44,6 +43,8 @@ class Slab final : public Backend {
 
   /// Neighbours must agree on the steps per pass. Call this before the state is set.
   void limit_fused_steps(int most);
+  /// Every rank calls this once they agree. `neighbours` must outlive the slab.
+  void connect(Neighbours& neighbours);
 
   PlaneRange owned() const { return options_.owned; }
   std::vector<Tally> plane_tallies();

@@ -84,9 +84,9 @@ class CostModel {
   static constexpr double kCacheTrip = 0.25;        // the same in the last-level cache
   static constexpr double kRowStart = 1.2;          // in vectors
   static constexpr double kStreamStart = 12;        // in vectors, in main memory
-  static constexpr double kUsableCache = 0.7;       // share of a cache that the queues may fill for free
+  static constexpr double kUsableCache = 0.9;       // share of a cache that the queues may fill for free
   static constexpr double kFromSharedCache = 0.15;  // slowdown once they have left the private one
-  static constexpr double kFromSlowCache = 0.35;
+  static constexpr double kFromSlowCache = 0.38;
   static constexpr double kSharedStream = 16;  // in vectors: prefetchers run on into what another core writes
   static constexpr double kBarrier = 500;
 

@@ -70,6 +70,7 @@ SplitGrid::SplitGrid(int number, const Grid& grid, int bodies, const Share& shar
     if (fewest == -minimum(-steps)) break;
     share_errors([&] { slab_->limit_fused_steps(fewest); });
   }
+  share_errors([&] { slab_->connect(*neighbours_); });
   execution_ = slab_->execution();
   execution_.ranks = share.ranks;
   const std::vector<std::int64_t> bytes = gather(std::vector{execution_.bytes});

@@ -103,17 +103,14 @@ class World final : public Team {
 
   std::unique_ptr<SplitGrid> open_all(int number, const Case& setup, const Scene* leaders_scene) {
     const Placement placement = place_all(setup, true);
-    std::unique_ptr<Neighbours> neighbours = neighbours_of(share_);
     std::unique_ptr<Slab> slab;
     share_errors([&] {
-      SlabOptions options = slab_options(setup, placement, share_.rank);
-      options.neighbours = neighbours.get();
       std::optional<Scene> own_scene;
       slab = open_slab(setup, leaders_scene != nullptr ? *leaders_scene : own_scene.emplace(setup, placement.threads),
-                       options);
+                       slab_options(setup, placement, share_.rank));
     });
     return std::make_unique<SplitGrid>(number, setup.grid, static_cast<int>(setup.bodies.size()), share_,
-                                       std::move(neighbours), std::move(slab), broken_);
+                                       neighbours_of(share_), std::move(slab), broken_);
   }
 
   Share share_;

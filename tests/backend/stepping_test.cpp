@@ -144,9 +144,9 @@ TEST_P(Stepping, SendingTheEndsWhileTheInteriorIsComputedChangesNothing) {
       if (has_mailboxes && on_gpu()) continue;  // memory can be pinned only once
       SlabOptions options = options_for(scenario, {on_gpu(), layout, 3, 2, Tile{32, 4, 8}});
       OwnNeighbour neighbour(has_mailboxes);
-      options.neighbours = &neighbour;
       options.storage = {3, 17, 3, 23};
       const auto slab = open(scenario, options);
+      slab->connect(neighbour);
       slab->advance(0, kSteps);
       EXPECT_EQ(slab->checksum(), expected);
     }
