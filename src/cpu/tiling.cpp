@@ -63,11 +63,13 @@ class CostModel {
     const double plane_bytes =
         width * rows_with_rim(queues) * setup_.problem.directions() * setup_.problem.real_bytes();
     const double queued = plane_bytes * (queues * (row_rim_ == 1 ? 1.2 : 2.3) + (queues > 0 ? 1.0 : 0));
-    const auto beyond = [&](double bytes) { return std::clamp(queued / bytes - kUsableCache, 0.0, 1.0); };
+    const auto beyond = [&](std::int64_t bytes, double usable) {
+      return std::clamp(queued / static_cast<double>(bytes) - usable, 0.0, 1.0);
+    };
+    const double from_last_cache = processor().has_slow_last_cache ? kFromSlowCache : kFromSharedCache;
     const double slowdown = collision_weight(setup_.problem) +
-                            (processor().has_slow_last_cache ? kFromSlowCache : kFromSharedCache) *
-                                beyond(static_cast<double>(processor().private_cache_bytes)) +
-                            kMemoryTrip * beyond(static_cast<double>(cache_per_thread(setup_.threads)));
+                            from_last_cache * beyond(processor().private_cache_bytes, kUsablePrivate) +
+                            kMemoryTrip * beyond(cache_per_thread(setup_.threads), kUsableShared);
     const double pieces = tile.width < shape.nx ? tile.rows * tile.planes : tile.rows < shape.rows ? tile.planes : 0;
     const double contention = !beyond_cache_ && setup_.threads > 1 ? pieces * kSharedStream * lanes_ : 0;
     const double tile_time = updates * slowdown + memory + contention;
@@ -80,11 +82,12 @@ class CostModel {
 
  private:
   // Fitted to sweeps of tiles on Zen 5 and Sapphire Rapids.
-  static constexpr double kMemoryTrip = 2.5;        // reading and writing a cell in main memory
-  static constexpr double kCacheTrip = 0.25;        // the same in the last-level cache
-  static constexpr double kRowStart = 1.2;          // in vectors
-  static constexpr double kStreamStart = 12;        // in vectors, in main memory
-  static constexpr double kUsableCache = 0.9;       // share of a cache that the queues may fill for free
+  static constexpr double kMemoryTrip = 2.5;     // reading and writing a cell in main memory
+  static constexpr double kCacheTrip = 0.25;     // the same in the last-level cache
+  static constexpr double kRowStart = 1.2;       // in vectors
+  static constexpr double kStreamStart = 12;     // in vectors, in main memory
+  static constexpr double kUsablePrivate = 0.9;  // share of a cache that the queues may fill for free
+  static constexpr double kUsableShared = 0.7;
   static constexpr double kFromSharedCache = 0.15;  // slowdown once they have left the private one
   static constexpr double kFromSlowCache = 0.38;
   static constexpr double kSharedStream = 16;  // in vectors: prefetchers run on into what another core writes
