@@ -80,11 +80,11 @@ def cpu_rows(prefix: str, threads: int, *targets: float) -> Iterator[Row]:
             yield Row(f"{prefix}-{name}-{precision}", f"{label}, {precision.upper()}", measure, "×", targets)
 
 
-def cache_rows() -> Iterator[Row]:
-    for name, label, cells in ("cache-2d", "D2Q9 box 128²", (128, 128)), ("cache-3d", "Box 32³", cube(32)):
+def cache_rows(prefix: str, threads: int) -> Iterator[Row]:
+    for name, label, cells in ("2d", "D2Q9 box 128²", (128, 128)), ("3d", "Box 32³", cube(32)):
         flow = Flow(box, cells, 1.5 * cells[0])  # tau 0.6, which holds for millions of steps
-        measure = partial(figures.against_lbmpy, flow=flow, precision="fp32", threads=CORES, in_cache=True)
-        yield Row(name, label, measure, "×", (1, 2))
+        measure = partial(figures.against_lbmpy, flow=flow, precision="fp32", threads=threads, in_cache=True)
+        yield Row(f"{prefix}-{name}", label, measure, "×", (1, 2))
 
 
 def cpu_default_rows() -> Iterator[Row]:
@@ -162,7 +162,8 @@ GROUPS = {
     "single": list(single_step_rows()),
     "cpu-all": list(cpu_rows("cpu", CORES, 1.8, 3)),
     "cpu-two": list(cpu_rows("two", min(2, CORES), 1.3, 2)),
-    "cpu-cache": list(cache_rows()),
+    "cpu-cache": list(cache_rows("cache", CORES)),
+    "cpu-two-cache": list(cache_rows("two-cache", min(2, CORES))),
     "cpu-defaults": list(cpu_default_rows()),
     "waiting": list(waiting_rows()),
     "growth": list(growth_rows()),
