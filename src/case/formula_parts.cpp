@@ -8,7 +8,8 @@ namespace lbm {
 namespace {
 
 constexpr std::string_view kNumeral = "0123456789.";
-constexpr std::string_view kBlank = " \t\r\n";
+/// muparser skips every control character.
+constexpr std::string_view kBlank = " \1\2\3\4\5\6\a\b\t\n\v\f\r\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37";
 
 bool is_in_word(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '.' || c == 'E'; }
 

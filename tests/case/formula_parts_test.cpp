@@ -16,6 +16,10 @@ TEST(FormulaParts, AreTheLargestCallsAndPowersThatKeepXApart) {
   EXPECT_EQ(parts.rest, "_(_0) * max(_(_1), _(_2)) + (y)^2^x + _(_0)/sqrt(2)");
 }
 
+TEST(FormulaParts, KeepAChainOfPowersAcrossAControlCharacter) {
+  EXPECT_THAT(split_by_axes("sin(x)^2 \f^y").texts, testing::ElementsAre("sin(x)"));
+}
+
 std::string random_formula(std::mt19937& random, int depth) {
   const auto any = [&](std::initializer_list<const char*> texts) { return texts.begin()[random() % texts.size()]; };
   if (depth == 0) return any({"x", "x", "y", "z", "pi", "0.3", "2", "1e-1", "7E1"});
