@@ -4,8 +4,8 @@
 #include <string>
 #include <typeinfo>
 
+#include "backend/per_storage.hpp"
 #include "backend/run_copier.hpp"
-#include "lbm/physics/storage.hpp"
 
 namespace lbm {
 
@@ -15,13 +15,7 @@ struct LayoutBinding {
   std::string device_source;             ///< its definition, if lbm/physics/layout.hpp does not hold it
   std::int64_t (*index_f)(std::int64_t cell, int direction, std::int64_t cells, int directions) = nullptr;
   int contiguous = 1;
-  RunCopier<Half> halves;
-  RunCopier<float> floats;
-  RunCopier<double> doubles;
-
-  const RunCopier<Half>& copier(Half /*type*/) const { return halves; }
-  const RunCopier<float>& copier(float /*type*/) const { return floats; }
-  const RunCopier<double>& copier(double /*type*/) const { return doubles; }
+  PerStorage<RunCopier> copiers;
 };
 
 template <class Layout>
@@ -30,9 +24,7 @@ LayoutBinding bind_layout() {
           {},
           [](std::int64_t cell, int i, std::int64_t cells, int q) { return Layout::index_f(cell, i, cells, q); },
           Layout::kContiguous,
-          run_copier<Layout, Half>(),
-          run_copier<Layout, float>(),
-          run_copier<Layout, double>()};
+          {run_copier<Layout, Half>(), run_copier<Layout, float>(), run_copier<Layout, double>()}};
 }
 
 /// The member of Layouts with this name. Throws InputError.

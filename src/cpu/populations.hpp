@@ -111,10 +111,10 @@ class Populations {
   Real value(std::int64_t cell, int i) const { return Storage<Stored>::decode(data_[index(cell, i)]); }
 
   void read_stored(std::int64_t first, int count, Stored* const* rows) const {
-    layout_.copier(Stored{}).read(data_, run(first, count), rows);
+    layout_.copiers.of(Stored{}).read(data_, run(first, count), rows);
   }
   void write_stored(std::int64_t first, int count, const Stored* const* rows) {
-    layout_.copier(Stored{}).write(data_, run(first, count), rows);
+    layout_.copiers.of(Stored{}).write(data_, run(first, count), rows);
   }
 
   void read(std::int64_t first, int count, Real* const* rows, Scratch& scratch) const {
@@ -146,7 +146,7 @@ class Populations {
     } else if (in_blocks_ && cell_by_cell_) {
       const std::size_t bytes = sizeof(Stored) * kRowAlignment * directions_;
       for (int done = 0; done < count; done += kRowAlignment) {
-        code_.transposer(Stored{}).to_cells(rows.data(), directions_, done, kRowAlignment, scratch.block.row(0));
+        code_.transposers.of(Stored{}).to_cells(rows.data(), directions_, done, kRowAlignment, scratch.block.row(0));
         Stored* const target = data_ + (first + done) * directions_;
         bypass_cache ? code_.stream(target, scratch.block.row(0), bytes)
                      : void(std::memcpy(target, scratch.block.row(0), bytes));
@@ -162,7 +162,7 @@ class Populations {
   /// May read and write up to a vector more.
   void read_vectors(std::int64_t first, int count, Stored* const* rows) const {
     if (!in_blocks_ || !cell_by_cell_) return read_stored(first, count, rows);
-    code_.transposer(Stored{}).to_rows(data_ + first * directions_, directions_, count, rows);
+    code_.transposers.of(Stored{}).to_rows(data_ + first * directions_, directions_, count, rows);
   }
 
   Rows<Stored> stored_rows(int count, Scratch& scratch) const {

@@ -246,14 +246,13 @@ constexpr const char* kName = kVectorBytes == 64 ? "AVX-512" : kVectorBytes == 3
 
 }  // namespace
 
-const InstructionSet LBM_INSTRUCTION_SET = {kName,
-                                            kernels_for<float>,
-                                            kernels_for<double>,
-                                            widen,
-                                            narrow,
-                                            stream,
-                                            kTransposer<Half, unsigned short>,
-                                            kTransposer<float>,
-                                            kTransposer<double>};
+const InstructionSet LBM_INSTRUCTION_SET = {
+    kName,
+    kernels_for<float>,
+    kernels_for<double>,
+    widen,
+    narrow,
+    stream,
+    {kTransposer<Half, unsigned short>, kTransposer<float>, kTransposer<double>}};
 
 }  // namespace lbm::cpu

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "backend/per_storage.hpp"
 #include "lbm/physics/lattice.hpp"
 #include "lbm/physics/links.hpp"
 #include "lbm/physics/model.hpp"
@@ -82,13 +83,7 @@ struct InstructionSet {
   void (*narrow)(const float* floats, int count, Half* halves);
   /// Copies whole 64-byte lines to an aligned target without loading it into the cache.
   void (*stream)(void* target, const void* source, std::size_t bytes);
-  Transposer<Half> half_transposer;
-  Transposer<float> float_transposer;
-  Transposer<double> double_transposer;
-
-  const Transposer<Half>& transposer(Half /*type*/) const { return half_transposer; }
-  const Transposer<float>& transposer(float /*type*/) const { return float_transposer; }
-  const Transposer<double>& transposer(double /*type*/) const { return double_transposer; }
+  PerStorage<Transposer> transposers;
 };
 
 extern const InstructionSet kBaseline;
