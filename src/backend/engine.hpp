@@ -34,6 +34,8 @@ struct EngineSetup {
   int threads = 1;
   int gpu_index = 0;
   std::optional<Tile> tile;  ///< in place of the engine's own choice
+  int ring_slots = 0;        ///< of a lean ring; otherwise no time step wraps around the storage
+  bool has_ghosts = false;
 };
 
 /// Some planes of one time step.
@@ -61,7 +63,10 @@ class Engine {
   virtual int tune(const Pass& trial, bool or_fewer) = 0;
   virtual Execution execution() const = 0;
 
-  /// A pass has the tuned number of steps, or one. These two only queue their work: a GPU does it beside the
+  /// The steps of the next pass, when `left` are to be taken: never more than were tuned.
+  virtual int steps_for(std::int64_t left) const = 0;
+
+  /// These two only queue their work: a GPU does it beside the
   /// functions further down, a CPU in wait().
   virtual void start_pass(const Pass& pass) = 0;
   virtual void start_copy(const Planes& from, std::int64_t first_target_plane) = 0;

@@ -25,8 +25,12 @@ struct FlatGeometry {
   std::vector<WallSegment> segments;  ///< of the slab's own planes, in order
   double solid_share = 0;             ///< of the cells in the distinct planes
 
+  /// Among the rows of `codes`.
+  std::size_t row_number(const Shape& shape, int row, int plane) const {
+    return std::size_t{plane_table[plane - first_plane]} * shape.rows + row;
+  }
   const CellCode* codes_of(const Shape& shape, int row, int plane) const {
-    return &codes[(std::size_t{plane_table[plane - first_plane]} * shape.rows + row) * shape.pitch];
+    return &codes[row_number(shape, row, plane) * shape.pitch];
   }
   std::size_t bytes() const {
     return sizeof(unsigned) * (plane_table.size() + codes.size()) + records.size() +

@@ -64,10 +64,16 @@ std::vector<BodyLoad> sum_segments(std::span<const SegmentLoad> segments, int bo
 }
 
 EngineSetup engine_setup(const Problem& problem, const LinkSource& links, const SlabOptions& options) {
-  EngineSetup setup{problem,           shape_of(problem.grid, options.storage),
-                    options.owned,     options.layout,
-                    FlatGeometry{},    options.threads,
-                    options.gpu_index, options.tile};
+  EngineSetup setup{problem,
+                    shape_of(problem.grid, options.storage),
+                    options.owned,
+                    options.layout,
+                    FlatGeometry{},
+                    options.threads,
+                    options.gpu_index,
+                    options.tile,
+                    options.storage.is_lean() ? static_cast<int>(options.storage.slots()) : 0,
+                    options.storage.ghosts != 0};
   setup.geometry = flatten(links, setup.problem, setup.shape, options.owned, options.storage.fused_steps - 1);
   return setup;
 }
@@ -109,7 +115,7 @@ void Slab::advance(std::int64_t from, std::int64_t steps) {
   if (ghosts_are_stale_) update_ghosts(nullptr);
   Pass pass;
   for (std::int64_t done = 0; done < steps; done += pass.steps) {
-    pass.steps = steps - done >= fused_steps_ ? fused_steps_ : 1;
+    pass.steps = engine_->steps_for(steps - done);
     for (int k = 0; k < pass.steps; ++k) pass.drives[k] = problem_.drive(from + done + k);
     run_pass(pass);
   }

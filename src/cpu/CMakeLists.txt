@@ -1,4 +1,4 @@
-add_library(lbm_cpu STATIC cpu_engine.cpp crew.cpp host_memory.cpp march.cpp processor.cpp system_files.cpp tiling.cpp)
+add_library(lbm_cpu STATIC cpu_engine.cpp crew.cpp host_memory.cpp processor.cpp stages.cpp system_files.cpp tiling.cpp)
 target_link_libraries(lbm_cpu PUBLIC OpenMP::OpenMP_CXX PRIVATE fmt::fmt)
 
 # One copy of the vector code per instruction set, each at its native width.
@@ -9,6 +9,9 @@ function(lbm_add_instruction_set name)
   target_compile_options(lbm_cpu_${name} PRIVATE ${ARGN} $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   # Lets the compiler move arithmetic on constants out of the loops. It changes no value.
   target_compile_options(lbm_cpu_${name} PRIVATE -fno-trapping-math)
+  # Ordering the instructions before registers are given out spares most spills, and a tenth of the time in 3D.
+  target_compile_options(lbm_cpu_${name} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure;-fno-tree-slp-vectorize>")
   if(LBM_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # With every check inline, these unrolled kernels take ten minutes to compile. Each access is still checked.
     target_compile_options(lbm_cpu_${name} PRIVATE --param=asan-instrumentation-with-call-threshold=0

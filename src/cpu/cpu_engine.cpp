@@ -16,9 +16,9 @@ namespace {
 template <class Real>
 RowKernels<Real> kernels_of(const Problem& problem) {
   if constexpr (sizeof(Real) == 4) {
-    return instruction_set().floats(problem.lattice, problem.collision, problem.features);
+    return instruction_set().floats(problem.lattice, problem.collision);
   } else {
-    return instruction_set().doubles(problem.lattice, problem.collision, problem.features);
+    return instruction_set().doubles(problem.lattice, problem.collision);
   }
 }
 
@@ -74,6 +74,10 @@ class CpuEngine final : public Engine {
     execution.bytes = populations_.bytes() + static_cast<std::int64_t>(setup_.geometry.bytes() + means_.size());
     execution.cache_bytes = processor().last_cache_bytes;
     return execution;
+  }
+
+  int steps_for(std::int64_t left) const override {
+    return static_cast<int>(std::min<std::int64_t>(left, crew_.tiling().steps));
   }
 
   void start_pass(const Pass& pass) override { crew_.enqueue(pass); }
@@ -304,7 +308,7 @@ class CpuEngine final : public Engine {
 
   EngineSetup setup_;
   Populations<Stored> populations_;
-  MarchContext<Stored> context_;
+  PassContext<Stored> context_;
   HostBuffer means_;
   Crew<Stored> crew_{context_};
   std::vector<Worker> workers_;

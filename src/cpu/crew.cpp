@@ -6,6 +6,7 @@
 #include <atomic>
 #include <limits>
 
+#include "cpu/march.hpp"
 #include "cpu/threads.hpp"
 
 namespace lbm::cpu {
@@ -13,12 +14,17 @@ namespace lbm::cpu {
 template <class Stored>
 void Crew<Stored>::tune(const Pass& trial, bool or_fewer) {
   const EngineSetup& setup = context_.setup;
-  const std::vector<Tiling> tilings = promising_tilings(
-      setup, static_cast<int>(trial.planes.size()), context_.kernels.lanes, or_fewer ? 1 : trial.steps, trial.steps);
+  const bool is_whole_grid = !setup.has_ghosts;
+  std::vector<Tiling> tilings = promising_tilings(setup, static_cast<int>(trial.planes.size()), context_.kernels.lanes,
+                                                  or_fewer ? 1 : trial.steps, trial.steps);
+  if (is_whole_grid) {
+    const std::vector<Tiling> layered = lockstep_tilings(setup, or_fewer ? 2 : trial.steps, trial.steps);
+    if (setup.tile && !layered.empty()) tilings.clear();
+    tilings.insert(tilings.end(), layered.begin(), layered.end());
+  }
   // The estimates hold where memory is the limit. On smaller grids they do not, but there trials take little time.
   // Ranks would disturb each other's.
   constexpr std::int64_t kMostCellsPerThread = 600'000;
-  const bool is_whole_grid = trial.source.period != 0;
   const bool is_small = setup.problem.grid.cell_count() <= kMostCellsPerThread * setup.threads;
   adopt(tilings.size() > 1 && is_whole_grid && is_small ? fastest_of(tilings, trial) : tilings.front());
 }
@@ -26,7 +32,7 @@ void Crew<Stored>::tune(const Pass& trial, bool or_fewer) {
 template <class Stored>
 Tiling Crew<Stored>::fastest_of(const std::vector<Tiling>& tilings, Pass pass) {
   constexpr int kRounds = 3;
-  constexpr std::int64_t kUpdatesPerThread = 200'000, kMostSteps = 48;
+  constexpr std::int64_t kUpdatesPerThread = 500'000, kMostSteps = 60;
   const EngineSetup& setup = context_.setup;
   const std::int64_t steps =
       std::min(kMostSteps, 1 + kUpdatesPerThread * setup.threads / setup.problem.grid.cell_count());
@@ -44,8 +50,9 @@ Tiling Crew<Stored>::fastest_of(const std::vector<Tiling>& tilings, Pass pass) {
       run_queued();
       return (omp_get_wtime() - start) / (passes * pass.steps);
     };
-    time(1);  // touches the new queues
-    seconds_per_step[k] = std::min(seconds_per_step[k], time(ceil_div(static_cast<int>(steps), pass.steps)));
+    const int passes = ceil_div(static_cast<int>(steps), pass.steps);
+    time(lockstep_ ? passes : 1);  // touches the new queues
+    seconds_per_step[k] = std::min(seconds_per_step[k], time(passes));
   }
   return tilings[std::min_element(seconds_per_step.begin(), seconds_per_step.end()) - seconds_per_step.begin()];
 }
@@ -53,10 +60,13 @@ Tiling Crew<Stored>::fastest_of(const std::vector<Tiling>& tilings, Pass pass) {
 template <class Stored>
 void Crew<Stored>::adopt(const Tiling& tiling) {
   tiling_ = tiling;
-  marches_.clear();
+  stages_.clear();
   for (int thread = 0; thread < context_.setup.threads; ++thread) {
-    marches_.push_back(std::make_unique<March<Stored>>(context_, tiling.tile, tiling.steps));
+    stages_.push_back(std::make_unique<Stages<Stored>>(context_, tiling.tile.width, tiling.steps));
   }
+  lockstep_.reset();
+  if (tiling.steps_in_lockstep > 0)
+    lockstep_.emplace(context_, ceil_div(context_.setup.shape.planes, tiling.tile.planes));
 }
 
 template <class Stored>
@@ -76,11 +86,27 @@ bool Crew<Stored>::queue_is_regular() const {
 }
 
 template <class Stored>
+std::vector<Trip> Crew<Stored>::joined_passes(std::vector<Drive<double>>& drives) const {
+  for (const Pass& pass : queued_) drives.insert(drives.end(), pass.drives.begin(), pass.drives.begin() + pass.steps);
+  std::vector<Trip> trips;
+  const Drive<double>* next = drives.data();
+  for (const Pass& pass : queued_) {
+    if (trips.empty() || trips.back().steps() + pass.steps > tiling_.steps_in_lockstep)
+      trips.push_back({pass.source, {}, {next, next}});
+    next += pass.steps;
+    trips.back() = {trips.back().source, pass.target, {trips.back().drives.data(), next}};
+  }
+  return trips;
+}
+
+template <class Stored>
 void Crew<Stored>::run_queued() {
   if (queued_.empty()) return;
   const Shape& shape = context_.setup.shape;
   const Tiles first_tiles(shape, queued_.front().planes, tiling_.tile);
   const bool is_regular = queue_is_regular();
+  std::vector<Drive<double>> drives;
+  const std::vector<Trip> trips = lockstep_ ? joined_passes(drives) : std::vector<Trip>{};
   Progress progress(context_.setup.threads);
   std::vector<std::atomic<int>> taken(queued_.size());  // tiles of each pass, beyond each thread's first
 
@@ -90,14 +116,20 @@ void Crew<Stored>::run_queued() {
     const int thread = omp_get_thread_num(), team = omp_get_num_threads();
     // A thread that keeps one tile from pass to pass waits only for its neighbours, and without a tile for nobody.
     const bool keeps_tile = is_regular && first_tiles.count() <= team;
+    // OpenMP may have started fewer threads than there are layers.
+    const bool in_lockstep = lockstep_ && keeps_tile;
     std::vector<int> awaited;
     for (int other = 0; other < team; ++other) {
-      if (!keeps_tile || first_tiles.are_within(thread, other, tiling_.steps)) awaited.push_back(other);
+      if (!keeps_tile || first_tiles.are_within(thread, other, in_lockstep ? 1 : tiling_.steps))
+        awaited.push_back(other);
     }
-    for (std::size_t k = 0; k < queued_.size(); ++k) {
+    for (std::size_t k = 0; k < (in_lockstep ? trips.size() : queued_.size()); ++k) {
       const Tiles tiles(shape, queued_[k].planes, tiling_.tile);
       const auto next_tile = [&] { return tiles.count() > team ? team + taken[k]++ : team; };
-      for (int tile = thread; tile < tiles.count(); tile = next_tile()) marches_[thread]->run(queued_[k], tiles[tile]);
+      for (int tile = thread; tile < tiles.count(); tile = next_tile()) {
+        in_lockstep ? lockstep_->run(*stages_[thread], trips[k], tiles[tile], tile)
+                    : march(*stages_[thread], queued_[k], tiles[tile], context_.stencil.directions);
+      }
       progress.finish_pass(thread, awaited);
     }
   }

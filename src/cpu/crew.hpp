@@ -1,18 +1,19 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "cpu/march.hpp"
+#include "cpu/lockstep.hpp"
 #include "cpu/tiling.hpp"
 
 namespace lbm::cpu {
 
-/// The threads that run passes, each marching one tile at a time.
+/// The threads that run passes, each one tile at a time.
 template <class Stored>
 class Crew {
  public:
-  explicit Crew(const MarchContext<Stored>& context) : context_(context) {}
+  explicit Crew(const PassContext<Stored>& context) : context_(context) {}
 
   /// As Engine::tune.
   void tune(const Pass& trial, bool or_fewer);
@@ -27,11 +28,14 @@ class Crew {
   void adopt(const Tiling& tiling);
   /// Whether the queued passes go back and forth between two buffers, over the same planes.
   bool queue_is_regular() const;
+  /// The queued passes in as few trips as the tiling allows. These point into `drives`.
+  std::vector<Trip> joined_passes(std::vector<Drive<double>>& drives) const;
 
-  const MarchContext<Stored>& context_;
+  const PassContext<Stored>& context_;
   Tiling tiling_;
   std::vector<Pass> queued_;
-  std::vector<std::unique_ptr<March<Stored>>> marches_;
+  std::vector<std::unique_ptr<Stages<Stored>>> stages_;  ///< by thread
+  std::optional<Lockstep<Stored>> lockstep_;
 };
 
 }  // namespace lbm::cpu

@@ -18,41 +18,50 @@ template <class T>
 struct Groups {
   T* start[3][3];
   const std::int64_t* offsets;  ///< of each direction from its group's start
+  std::int64_t row_stride;
   /// Elements to skip after every kRowAlignment cells of the grid: 0 for plain rows.
   std::int64_t jump;
 };
 
-/// One step of a run of cells within a row. Pointers are to the run's first cell. Output may overwrite input that lies
-/// one vector further on.
+/// Where the populations come from that move into a run along its row.
+struct RunEnd {
+  enum Kind {
+    open,  ///< from the upstream rows
+    slip,  ///< from those of the mirrored directions
+    wall,  ///< from the opposite directions of the run itself
+  } kind;
+  std::int64_t place;  ///< within those rows
+};
+
+/// Streams of main memory that a job fetches alongside, a cell of each for each cell that it steps.
+struct Prefetch {
+  const char* start;
+  const std::int64_t* offsets;  ///< of each stream, in bytes
+  int streams;
+  int cell_bytes;
+  std::int64_t row_stride;  ///< these two as in Groups
+  std::int64_t jump;
+};
+
+/// One step of a run of cells, in each of some consecutive rows. Pointers are to the first row's first cell. Output may
+/// overwrite input that lies one vector further on.
 template <class Real>
 struct RowJob {
   Groups<const Real> upstream;  ///< the rows that the populations come from
-  Groups<const Real> own;       ///< the run itself, one step ago; only with walls
+  Groups<const Real> own;       ///< the run itself, one step ago; only with walls. It is laid out like `upstream`.
   Groups<Real> out;
-  const CellCode* codes;  ///< null without walls
+  const CellCode* const* codes;  ///< by row, from the grid's cell 0 on; null if no wall cuts a link, but for `ends`
   const void* records;
   int count;
+  int rows;
   int position[3];  ///< of the first cell
 
-  /// The same run in this many rows. Each starts `pitch` cells, or `row_stride` elements, after the one before.
-  int rows;
-  int pitch;
-  std::int64_t row_stride;
-
-  /// Where the upstream rows hold the cell before the run and the one after it, which may lie across a periodic face.
-  std::int64_t neighbours[2];
-  bool ends_slip[2];  ///< there is a slip face instead
+  RunEnd ends[2];
 
   bool rounds_to_half;
   bool bypasses_cache;
-  bool claims_output;  ///< ahead of the stores, since other cores may hold copies of it
-
-  /// Streams of main memory that are fetched alongside, each from `prefetch` plus an offset on.
-  const char* prefetch;
-  const std::int64_t* prefetch_offsets;
-  std::int64_t prefetch_jump;
-  int prefetches;
-  int prefetch_bytes_per_cell;
+  bool shares_lines;  ///< other cores may hold its lines, so they are claimed ahead of their use
+  Prefetch prefetch;
 
   const Features* features;
   const Parameters<Real>* parameters;
@@ -77,8 +86,8 @@ struct Transposer {
 
 struct InstructionSet {
   const char* name;
-  RowKernels<float> (*floats)(LatticeKind, Collision, const Features&);
-  RowKernels<double> (*doubles)(LatticeKind, Collision, const Features&);
+  RowKernels<float> (*floats)(LatticeKind, Collision);
+  RowKernels<double> (*doubles)(LatticeKind, Collision);
   void (*widen)(const Half* halves, int count, float* floats);
   void (*narrow)(const float* floats, int count, Half* halves);
   /// Copies whole 64-byte lines to an aligned target without loading it into the cache.

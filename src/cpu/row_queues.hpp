@@ -11,81 +11,101 @@ namespace lbm::cpu {
 
 /// The rows that wait between the stages of a march, in the core's second-level cache.
 ///
-/// Each group of directions has one ring for all stages. A stage overwrites the row that it is the last to read, one
-/// vector further left. Its stores then hit lines that it has just loaded, which spares a third of the cache's traffic.
-/// Stages count from the first that writes here.
+/// Each direction has one ring of rows for all stages; those of a group turn together. A stage overwrites the row that
+/// it is the last to read, one vector further left. Its stores then hit lines that it has just loaded, which spares a
+/// third of the cache's traffic. Stages count from the first that writes here.
 template <class Real>
 class RowQueues {
  public:
-  /// For planes of up to `rows` rows of `width` cells, and up to `writers` stages that write here.
-  RowQueues(const Stencil& stencil, const Features& features, int width, int rows, int writers, int lanes)
-      : stencil_(stencil),
-        features_(features),
-        lanes_(lanes),
-        margin_(static_cast<int>(round_up(std::int64_t{writers} * lanes, 16))) {
-    arrange(rows, writers);
+  struct Size {
+    int width;    ///< cells per row
+    int rows;     ///< per plane
+    int writers;  ///< stages
+    int batch;    ///< the most rows per turn
+  };
+  /// A cell that a stage works on in this turn.
+  struct Spot {
+    int stage;
+    int rows_left;  ///< of the turn, its own included
+    int place;      ///< within the row
+  };
+
+  RowQueues(const Stencil& stencil, const Features& features, int lanes)
+      : stencil_(stencil), features_(features), lanes_(lanes) {}
+
+  /// How many rows each stage runs behind the one before.
+  static int lag(const Stencil& stencil, int rows) { return rows + stencil.dimensions - 2; }
+  std::int64_t row_stride() const { return stride_; }
+
+  /// Empties the queues for a new tile.
+  void start(const Size& size) {
+    const int row_rim = stencil_.dimensions - 2;
+    rows_ = size.rows;
+    lag_ = lag(stencil_, size.rows);
+    if (size.writers == 0) return;
+    stride_ = round_up(size.width, lanes_);
+    const std::int64_t margin = std::int64_t{size.writers + 1} * lanes_;  // for the shifts to the left
     std::int64_t total = 0;
-    for (int group = 0; group < kGroups; ++group)
-      total += std::int64_t{rings_[group].capacity} * stencil.group_sizes[group];
-    buffer_ = RowBuffer<Real>(writers == 0 ? 0 : total, margin_ + width);
-    for (unsigned mirrors = 0; mirrors < 16; ++mirrors) {
-      for (int i = 0; i < stencil.directions; ++i) {
-        offsets_[mirrors][i] = stencil.place_in_group[stencil.mirrored[mirrors][i]] * buffer_.stride();
+    for (int group = 0; group < kGroups; ++group) {
+      Ring& ring = rings_[group];
+      ring.age = ring.delay = lag_ + along_of(group) * size.rows + across_of(group) * row_rim;
+      // A wall needs the cell's own populations, and a slip face those of its neighbours within the face.
+      if (features_.walls) ring.delay = std::max(ring.age, lag_);
+      if (features_.slip_faces != 0) ring.delay = lag_ + std::max(along_of(group), 0) * size.rows + row_rim;
+      // A ring's end cuts a batch in two, which should not happen in every turn.
+      const int needed = size.writers * ring.delay + size.batch + static_cast<int>((margin + stride_ - 1) / stride_);
+      ring.capacity = std::max(needed, std::min(4 * size.batch, 128));
+      ring.head = ring.capacity - 1 - size.batch;  // so that the first turn meets no end
+      ring.size = RowBuffer<Real>::stride_for(margin + ring.capacity * stride_);
+      ring.first = total + margin;
+      total += ring.size * stencil_.group_sizes[group];
+    }
+    if (buffer_.stride() < total) buffer_ = RowBuffer<Real>(1, total + total / 8);
+    for (unsigned mirrors = 0; mirrors < (features_.slip_faces == 0 ? 1 : 16); ++mirrors) {
+      for (int i = 0; i < stencil_.directions; ++i) {
+        const int from = stencil_.mirrored[mirrors][i];
+        offsets_[mirrors][i] = stencil_.place_in_group[from] * rings_[stencil_.group[from]].size;
       }
     }
   }
 
-  /// How many rows each stage runs behind the one before.
-  int lag() const { return lag_; }
-
-  /// Empties the queues for a tile with this many rows per plane.
-  void start(int rows, int writers) {
-    arrange(rows, writers);
-    Real* first = buffer_.row(0) + margin_;
-    for (int group = 0; group < kGroups && writers > 0; ++group) {
-      rings_[group].first = first;
-      rings_[group].row_size = stencil_.group_sizes[group] * buffer_.stride();
-      first += rings_[group].capacity * rings_[group].row_size;
-    }
-  }
-
-  /// Every stage moves on by a row.
-  LBM_INLINE void turn() {
+  /// Every stage moves on by this many rows.
+  LBM_INLINE void turn(int rows) {
     for_groups([&](auto group) LBM_LAMBDA {
       Ring& ring = rings_[group];
-      ring.head = ring.head + 1 == ring.capacity ? 0 : ring.head + 1;
+      ring.head += ring.head + rows >= ring.capacity ? rows - ring.capacity : rows;
     });
   }
 
-  /// `place` is the cell within the row, here and below.
-  LBM_INLINE void aim_output(int stage, int place, Groups<Real>& out) const {
-    for_groups([&](auto group) LBM_LAMBDA { out.start[group / 3][group % 3] = row(group, stage, 0) + place; });
-    out.offsets = offsets_[0].data();
-    out.jump = 0;
+  /// Here and below, `rows` is lowered to as many as follow one another in all rings.
+  LBM_INLINE void aim_output(const Spot& spot, Groups<Real>& out, int& rows) const {
+    aim(out, 0, [&](int group) LBM_LAMBDA { return row(group, spot, 0, rows); });
   }
 
-  /// What the stage after `stage` reads in a row that touches these slip faces.
-  LBM_INLINE void aim_input(int stage, int place, unsigned mirrors, RowJob<Real>& job) const {
-    for_groups([&](auto group) LBM_LAMBDA {
-      const Real*& start = job.upstream.start[group / 3][group % 3];
-      start = (mirrors == 0 ? row(group, stage, rings_[group].age) : mirrored_row(group, stage, mirrors)) + place;
-    });
-    job.upstream.offsets = offsets_[mirrors].data();
-    job.upstream.jump = 0;
-    if (!features_.walls) return;
-    for_groups([&](auto group) LBM_LAMBDA { job.own.start[group / 3][group % 3] = row(group, stage, lag_) + place; });
-    job.own.offsets = offsets_[0].data();
-    job.own.jump = 0;
+  Real* output(const Spot& spot, int direction) const {
+    int rows = 1;
+    return row(stencil_.group[direction], spot, 0, rows) + offsets_[0][direction];
+  }
+
+  /// What a stage reads of the one before, in rows that touch these slip faces.
+  LBM_INLINE void aim_input(Spot spot, unsigned mirrors, RowJob<Real>& job, int& rows) const {
+    --spot.stage;
+    if (mirrors == 0) {
+      aim(job.upstream, 0, [&](int group) LBM_LAMBDA { return row(group, spot, rings_[group].age, rows); });
+    } else {
+      aim(job.upstream, mirrors, [&](int group) LBM_LAMBDA { return mirrored_row(group, spot, mirrors, rows); });
+    }
+    if (features_.walls) aim(job.own, 0, [&](int group) LBM_LAMBDA { return row(group, spot, lag_, rows); });
   }
 
  private:
   struct Ring {
-    Real* first = nullptr;
-    std::int64_t row_size = 0;
-    int age = 0;    ///< turns until a row is pulled from
-    int delay = 0;  ///< turns until its last use
+    std::int64_t first = 0;  ///< in the buffer
+    std::int64_t size = 0;   ///< of one direction
+    int age = 0;             ///< rows until a row is pulled from
+    int delay = 0;           ///< rows until its last use
     int capacity = 1;
-    int head = 0;
+    int head = 0;  ///< after this turn
   };
 
   template <class Visit>
@@ -95,44 +115,39 @@ class RowQueues {
     unroll<6>([&](auto k) LBM_LAMBDA { visit(Index<decltype(k)::value / 2 * 3 + decltype(k)::value % 2 * 2>{}); });
   }
 
-  void arrange(int rows, int writers) {
-    const int row_rim = stencil_.dimensions - 2;
-    rows_ = rows;
-    lag_ = rows + row_rim;
-    for (int group = 0; group < kGroups; ++group) {
-      Ring& ring = rings_[group];
-      ring.age = ring.delay = lag_ + along_of(group) * rows + across_of(group) * row_rim;
-      // A wall needs the cell's own populations, and a slip face those of its neighbours within the face.
-      if (features_.walls) ring.delay = std::max(ring.age, lag_);
-      if (features_.slip_faces != 0) ring.delay = lag_ + std::max(along_of(group), 0) * rows + row_rim;
-      ring.capacity = writers * ring.delay + 1;
-      ring.head = 0;
-    }
+  template <class T, class Start>
+  LBM_INLINE void aim(Groups<T>& groups, unsigned mirrors, const Start& start_of) const {
+    for_groups([&](auto group) LBM_LAMBDA { groups.start[group / 3][group % 3] = start_of(group); });
+    groups.offsets = offsets_[mirrors].data();
+    groups.row_stride = stride_;
+    groups.jump = 0;
   }
 
-  /// The row that `stage` wrote `age` turns ago.
-  LBM_INLINE Real* row(int group, int stage, int age) const {
+  /// What the stage wrote `age` rows before.
+  LBM_INLINE Real* row(int group, const Spot& spot, int age, int& rows) const {
     const Ring& ring = rings_[group];
-    const int back = ring.head - stage * ring.delay - age;
-    return ring.first + (back < 0 ? back + ring.capacity : back) * ring.row_size - stage * lanes_;
+    const int back = ring.head - spot.rows_left - spot.stage * ring.delay - age;
+    const int number = back < 0 ? back + ring.capacity : back;
+    rows = std::min(rows, ring.capacity - number);
+    return buffer_.row(0) + ring.first + number * stride_ + (spot.place - spot.stage * lanes_);
   }
 
-  [[gnu::noinline]] Real* mirrored_row(int group, int stage, unsigned mirrors) const {
+  [[gnu::noinline]] Real* mirrored_row(int group, const Spot& spot, unsigned mirrors, int& rows) const {
     const int along = along_of(group), across = across_of(group);
     const unsigned turning = mirrors & ~(features_.continued_faces >> 2 * (stencil_.dimensions - 2));
     const bool turns_along = is_mirrored(along, turning >> 2), turns_across = is_mirrored(across, turning);
     const bool stays_along = is_mirrored(along, mirrors >> 2), stays_across = is_mirrored(across, mirrors);
-    return row(3 * (1 + (turns_along ? -along : along)) + 1 + (turns_across ? -across : across), stage,
-               lag_ + (stays_along ? 0 : along * rows_) + (stays_across ? 0 : across));
+    return row(3 * (1 + (turns_along ? -along : along)) + 1 + (turns_across ? -across : across), spot,
+               lag_ + (stays_along ? 0 : along * rows_) + (stays_across ? 0 : across), rows);
   }
 
   const Stencil& stencil_;
   const Features& features_;
   int lanes_;
-  int margin_;  ///< room for the stages' shifts to the left
   RowBuffer<Real> buffer_;
   std::array<std::array<std::int64_t, kMaxDirections>, 16> offsets_{};  ///< as in Stencil::mirrored
   std::array<Ring, kGroups> rings_{};
+  std::int64_t stride_ = 0;
   int rows_ = 0;
   int lag_ = 0;
 };

@@ -25,8 +25,23 @@ class SubnormalsFlushed {
 #endif
 };
 
-/// How many passes each thread has finished. OpenMP's own barrier would wait for all threads, and spins for
-/// milliseconds even while one of them needs the same core: on a busy machine a small grid is then 100 times slower.
+/// OpenMP's own barrier spins for milliseconds, even while the thread that it waits for needs the same core: on a busy
+/// machine a small grid is then 100 times slower.
+template <class Condition>
+void wait_until(const Condition& holds) {
+  for (int spins_left = 200; !holds();) {
+    if (spins_left == 0) {
+      sched_yield();
+      continue;
+    }
+    --spins_left;
+#ifdef __SSE__
+    _mm_pause();
+#endif
+  }
+}
+
+/// How many passes each thread has finished, so that it need not wait for all others.
 class Progress {
  public:
   explicit Progress(int threads) : finished_(threads) {}
@@ -38,18 +53,8 @@ class Progress {
 #endif
     const int passes = finished_[thread].passes.load(std::memory_order_relaxed) + 1;
     finished_[thread].passes.store(passes, std::memory_order_release);
-    int spins_left = 200;
     for (const int other : others) {
-      while (finished_[other].passes.load(std::memory_order_acquire) < passes) {
-        if (spins_left == 0) {
-          sched_yield();
-          continue;
-        }
-        --spins_left;
-#ifdef __SSE__
-        _mm_pause();
-#endif
-      }
+      wait_until([&] { return finished_[other].passes.load(std::memory_order_acquire) >= passes; });
     }
   }
 

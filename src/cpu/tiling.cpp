@@ -84,7 +84,7 @@ class CostModel {
   // Fitted to sweeps of tiles on Zen 5 and Sapphire Rapids.
   static constexpr double kMemoryTrip = 2.5;     // reading and writing a cell in main memory
   static constexpr double kCacheTrip = 0.25;     // the same in the last-level cache
-  static constexpr double kRowStart = 1.2;       // in vectors
+  static constexpr double kRowStart = 0.4;       // in vectors
   static constexpr double kStreamStart = 12;     // in vectors, in main memory
   static constexpr double kUsablePrivate = 0.9;  // share of a cache that the queues may fill for free
   static constexpr double kUsableShared = 0.7;
@@ -153,6 +153,35 @@ std::vector<Tiling> promising_tilings(const EngineSetup& setup, int planes, int 
   std::vector<Tiling> tilings;
   for (const auto& [cost, tiling] : by_cost) {
     if (cost <= kHopeless * by_cost.begin()->first) tilings.push_back(tiling);
+  }
+  return tilings;
+}
+
+std::vector<Tiling> lockstep_tilings(const EngineSetup& setup, int fewest_steps, int most_steps) {
+  const Shape& shape = setup.shape;
+  int steps = most_steps;
+  while (steps > fewest_steps && kUsualStepsPerCall % steps != 0) --steps;
+  if (steps < std::max(fewest_steps, 2)) return {};
+
+  const std::int64_t plane_bytes =
+      std::int64_t{shape.plane_slots()} * setup.problem.directions() * setup.problem.real_bytes();
+  std::vector<int> depths{ceil_div(shape.planes, setup.threads)};
+  // Thin layers trade much of what they hold.
+  if (setup.threads > 2 && depths.front() < 4) depths.push_back(2 * depths.front());
+  if (setup.tile) depths = {setup.tile->planes};
+  std::vector<Tiling> tilings;
+  for (const int planes : depths) {
+    const Tile tile{shape.nx, shape.rows, std::min(planes, shape.planes)};
+    // A layer moves through its queues by a plane with each step, and all that should stay near the core.
+    const auto spare_planes = [&](std::int64_t bytes) { return bytes / plane_bytes - tile.planes; };
+    const std::int64_t near =
+        processor().has_slow_last_cache ? processor().private_cache_bytes : cache_per_thread(setup.threads) / 2;
+    const bool is_as_asked = !setup.tile || (setup.tile->width >= shape.nx && setup.tile->rows >= shape.rows);
+    if (is_as_asked && ceil_div(shape.planes, tile.planes) <= setup.threads &&
+        spare_planes(cache_per_thread(setup.threads)) >= steps) {
+      tilings.push_back(
+          {steps, tile, static_cast<int>(std::clamp<std::int64_t>(spare_planes(near), steps, kUsualStepsPerCall))});
+    }
   }
   return tilings;
 }

@@ -3,13 +3,14 @@
 #include <vector>
 
 #include "backend/engine.hpp"
-#include "cpu/march.hpp"
+#include "cpu/tile_box.hpp"
 
 namespace lbm::cpu {
 
 struct Tiling {
   int steps = 1;
   Tile tile;
+  int steps_in_lockstep = 0;  ///< the most that a layer takes at a time, of several passes; 0 for a march
 };
 
 /// Whether the populations are too many to stay cached from one pass to the next.
@@ -19,6 +20,10 @@ bool is_beyond_cache(const EngineSetup& setup);
 /// promising comes first.
 std::vector<Tiling> promising_tilings(const EngineSetup& setup, int planes, int lanes, int fewest_steps,
                                       int most_steps);
+
+/// Ways to run a whole grid in Lockstep, with the greatest suitable depth in [fewest_steps, most_steps]. There are none
+/// unless it fits in the caches.
+std::vector<Tiling> lockstep_tilings(const EngineSetup& setup, int fewest_steps, int most_steps);
 
 /// `planes` cut into tiles no larger than `tile`, of sizes as equal as possible.
 class Tiles {

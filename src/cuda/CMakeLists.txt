@@ -7,7 +7,7 @@ add_custom_command(
   DEPENDS ${device_sources} embed.cmake
   VERBATIM)
 
-add_library(lbm_cuda STATIC child_process.cpp compiler.cpp disk_cache.cpp embedded_sources.cpp gpu_engine.cpp launches.cpp programs.cpp
+add_library(lbm_cuda STATIC child_process.cpp compiler.cpp disk_cache.cpp embedded_sources.cpp gpu_engine.cpp launches.cpp pass_queue.cpp programs.cpp
                             tuner.cpp)
 target_link_libraries(lbm_cuda PUBLIC lbm_cpu PRIVATE fmt::fmt)
 

@@ -25,6 +25,8 @@ void select(const Gpu&) { refuse(); }
 std::size_t free_bytes() { refuse(); }
 void synchronize(Queue) { refuse(); }
 double time_on_device(const std::function<void()>&) { refuse(); }
+Recording::Recording(const std::function<void()>&) { refuse(); }
+void Recording::replay() const { refuse(); }
 std::shared_ptr<void> pin(std::span<std::byte>) { refuse(); }
 void copy(void*, const void*, std::size_t, Queue) { refuse(); }
 void enqueue_copy(void*, const void*, std::size_t) { refuse(); }

@@ -51,6 +51,7 @@ class GpuEngine final : public Engine, private TestTrack {
                              "transfer_populations", "copy_planes", "scramble"}) {
       queries_[name] = queries.kernel(name);
     }
+    passes_.forget();
     tuning_ = tuner.tune(binaries, *this);
     return tuning_.best.launch.steps;
   }
@@ -67,9 +68,14 @@ class GpuEngine final : public Engine, private TestTrack {
     return execution;
   }
 
+  /// Each depth is a kernel of its own.
+  int steps_for(std::int64_t left) const override {
+    return left >= tuning_.best.launch.steps ? tuning_.best.launch.steps : 1;
+  }
+
   void start_pass(const Pass& pass) override {
     select(gpu_);
-    enqueue(pass.steps == 1 ? tuning_.single : tuning_.best, pass);
+    passes_.add(pass.steps == 1 ? tuning_.single : tuning_.best, pass);
   }
 
   void start_copy(const Planes& from, std::int64_t first_target_plane) override {
@@ -78,7 +84,10 @@ class GpuEngine final : public Engine, private TestTrack {
         .launch(per_cell(query, Queue::main), query, static_cast<int>(first_target_plane - query.begin));
   }
 
-  void wait() override { synchronize(); }
+  void wait() override {
+    passes_.flush();
+    synchronize();
+  }
 
   void write_states(const Planes& planes, std::span<const CellState> states) override {
     const int stride = states.size() == 1 ? 0 : 1;
@@ -167,26 +176,7 @@ class GpuEngine final : public Engine, private TestTrack {
     run("scramble", per_cell(query), query);
   }
 
-  void enqueue(const PassKernel& kernel, const Pass& pass) override {
-    setup_.problem.precision == Precision::fp64 ? enqueue_as<double>(kernel, pass) : enqueue_as<float>(kernel, pass);
-  }
-
-  template <class Real>
-  void enqueue_as(const PassKernel& kernel, const Pass& pass) const {
-    PassArguments<Real> arguments{arrays_,
-                                  pass.source,
-                                  pass.target,
-                                  static_cast<int>(pass.planes.begin),
-                                  static_cast<int>(pass.planes.end),
-                                  kernel.launch.chunk,
-                                  kernel.launch.uncut,
-                                  rounded_to<Real>(setup_.problem.parameters),
-                                  {}};
-    for (int k = 0; k < pass.steps; ++k) arguments.drives[k] = rounded_to<Real>(pass.drives[k]);
-    LaunchShape shape = launch_shape(setup_, kernel.launch, arguments.end - arguments.begin);
-    shape.starts_early = gpu_.architecture >= 90;
-    kernel.kernel.launch(shape, arguments);
-  }
+  void enqueue(const PassKernel& kernel, const Pass& pass) override { passes_.launch(kernel, pass); }
 
   Query query_of(const Planes& planes) const {
     select(gpu_);
@@ -262,6 +252,7 @@ class GpuEngine final : public Engine, private TestTrack {
   std::int64_t bytes_ = 0;
   Arrays arrays_{};
   Tuning tuning_;
+  PassQueue passes_{setup_, gpu_, arrays_};
   std::map<std::string, Kernel> queries_;
 };
 

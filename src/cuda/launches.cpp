@@ -152,7 +152,7 @@ std::vector<Launch> tiles_for(const EngineSetup& setup, int steps, int blocks) {
 BlockPlan block_plan(const EngineSetup& setup, const Launch& launch) {
   const Problem& problem = setup.problem;
   return {problem.directions(), launch.steps, launch.width, launch.rows,
-          keeps_own_populations(problem.features, problem.grid.dimensions)};
+          own_planes_for(problem.features, problem.grid.dimensions)};
 }
 
 LaunchShape launch_shape(const EngineSetup& setup, const Launch& launch, int planes) {

@@ -34,6 +34,7 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
   const Features& features = problem.features;
   const bool needs_64_bits = shape.cells * problem.directions() >= std::int64_t{1} << 32;
   const Collision collision = problem.collision == Collision::bgk ? Collision::trt : problem.collision;  // one kernel
+  const bool is_periodic = problem.grid.periodic[problem.grid.dimensions - 1];
 
   Program program = program_for(setup, launch.steps == 1 ? "cuda/device/single_step.cu"
                                        : launch.is_patch ? "cuda/device/patch.cu"
@@ -44,12 +45,16 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
        fmt::format("LBM_ALL_RECORDS_COMMON={}",
                    setup.geometry.records.size() <= std::size_t{kCommonRecords} * problem.record_bytes()),
        fmt::format("LBM_COLLISION=Collision::{}", name_of(collision)),
-       fmt::format("LBM_PERIODIC_PLANES={}", problem.grid.periodic[problem.grid.dimensions - 1]),
+       fmt::format("LBM_PERIODIC_PLANES={}", is_periodic),
+       fmt::format("LBM_RING={}, {}", setup.ring_slots, is_periodic && !setup.has_ghosts ? shape.planes : 0),
        fmt::format("LBM_SHAPE={}, {}, {}, {}, {}, {}, {}", shape.nx, shape.rows, shape.planes, shape.pitch,
                    shape.periodic_x, shape.periodic_rows, shape.cells),
        fmt::format("LBM_FEATURES={}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}", features.forced, features.smagorinsky,
                    features.walls, features.interpolated, features.outlets, features.moving_faces, features.slip_faces,
                    features.sponge_faces, features.damps_backflow, features.continued_faces, features.regularizes)});
+  if (const char* x = getenv("X"))
+    for (int k = 0; x[k]; ++k)
+      if (x[k] != '0') program.defines.push_back(fmt::format("X{}={}", k, x[k]));
   if (launch.steps > 1) {
     program.defines.insert(program.defines.end(),
                            {fmt::format("LBM_HAS_SOLID_TILES={}", setup.geometry.solid_share > 0.2),

@@ -67,8 +67,11 @@ GpuSearch search() {
   return found;
 }
 
+/// The default stream, except during a recording, which that one does not allow.
+thread_local cudaStream_t main_stream = nullptr;
+
 cudaStream_t stream_of(Queue queue) {
-  if (queue == Queue::main) return nullptr;
+  if (queue == Queue::main) return main_stream;
   static std::mutex mutex;
   static std::map<int, cudaStream_t> streams;
   int device = 0;
@@ -113,6 +116,27 @@ double time_on_device(const std::function<void()>& enqueue) {
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "read a timer");
   return milliseconds / 1e3;
+}
+
+Recording::Recording(const std::function<void()>& enqueue) {
+  check(cudaStreamCreateWithFlags(&main_stream, cudaStreamNonBlocking), "open a queue");
+  const auto close = [](cudaStream_t stream) {
+    main_stream = nullptr;
+    cudaStreamDestroy(stream);
+  };
+  const std::unique_ptr<CUstream_st, decltype(close)> stream(main_stream, close);
+  check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeRelaxed), "record launches");
+  enqueue();
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamEndCapture(stream.get(), &graph), "record launches");
+  const std::shared_ptr<CUgraph_st> owner(graph, cudaGraphDestroy);
+  cudaGraphExec_t ready = nullptr;
+  check(cudaGraphInstantiate(&ready, graph, 0), "record launches");
+  graph_.reset(ready, cudaGraphExecDestroy);
+}
+
+void Recording::replay() const {
+  check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph_.get()), main_stream), "launch recorded kernels");
 }
 
 Buffer::Buffer(std::size_t bytes, Place place) : size_(bytes) {

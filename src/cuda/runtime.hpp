@@ -43,6 +43,17 @@ void synchronize(Queue queue = Queue::main);
 /// Device seconds taken by what `enqueue` launches.
 double time_on_device(const std::function<void()>& enqueue);
 
+/// Launches into the main queue, kept so that they can be queued again at the cost of one.
+class Recording {
+ public:
+  /// `enqueue` may only launch kernels. They do not run until replay().
+  explicit Recording(const std::function<void()>& enqueue);
+  void replay() const;
+
+ private:
+  std::shared_ptr<void> graph_;
+};
+
 /// Zeroed memory on the selected GPU, or pinned on the host, where kernels can reach it too.
 class Buffer {
  public:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <functional>
 #include <sstream>
@@ -23,18 +24,16 @@ std::size_t kernels_to_try(int dimensions) {
 }
 
 std::string text_of(const Launch& launch) {
-  return fmt::format("{} {} {} {} {} {:d} {} ", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk,
+  return fmt::format("{} {} {} {} {} {:d} {}", launch.steps, launch.width, launch.rows, launch.blocks, launch.chunk,
                      launch.is_patch, launch.uncut);
 }
 
-std::vector<Launch> launches_in(const std::string& text) {
-  std::vector<Launch> launches;
-  std::istringstream stream(text);
-  for (Launch launch; stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk >>
-                      launch.is_patch >> launch.uncut;) {
-    launches.push_back(launch);
-  }
-  return launches;
+std::optional<Launch> remembered(const std::string& key) {
+  std::istringstream stream(find_cached(key).value_or(""));
+  Launch launch;
+  stream >> launch.steps >> launch.width >> launch.rows >> launch.blocks >> launch.chunk >> launch.is_patch >>
+      launch.uncut;
+  return stream ? std::optional(launch) : std::nullopt;
 }
 
 /// The best few, but of several depths and both schemes if there is a choice: the estimates cannot tell these apart.
@@ -61,23 +60,29 @@ double seconds_per_pass(const std::function<void()>& enqueue) {
   constexpr double kEnough = 2e-3;
   const double first = time_on_device(enqueue);
   if (first > 4 * kEnough) return first;
-  const int repeats = static_cast<int>(std::clamp(kEnough / first, 2.0, 100.0));
-  const auto enqueue_all = [&] {
+  // Recorded, so that the host's launches are not timed; and even, so that a replay starts where the last one ended.
+  const int repeats = 2 * static_cast<int>(std::clamp(kEnough / first / 2, 1.0, 20.0));
+  const Recording recording([&] {
     for (int k = 0; k < repeats; ++k) enqueue();
-  };
-  return time_on_device(enqueue_all) / repeats;
+  });
+  if (first < kEnough / 10) recording.replay();  // the first takes longer to start
+  return time_on_device([&] { recording.replay(); }) / repeats;
 }
 
 }  // namespace
 
 Tuner::Tuner(const EngineSetup& setup, const Gpu& gpu, const Pass& trial, bool or_fewer)
     : setup_(setup), gpu_(gpu), trial_(trial), planes_(static_cast<int>(trial.planes.size())), or_fewer_(or_fewer) {
-  key_ = fmt::format("tuning of {}, {} with {} bytes shared, {} planes, {} steps or fewer: {}, geometry {}",
-                     source_fingerprint(), gpu.name, gpu.shared_per_block, planes_, trial.steps, or_fewer,
-                     setup.geometry.bytes());
-  for (const std::string& define : pass_program(setup, Launch{}).defines) key_ += "\n" + define;
-  if (!setup.tile && tuning_request() == nullptr) remembered_ = launches_in(find_cached(key_).value_or(""));
-  if (!remembered_.empty()) return;
+  // All depths share one block shape for single steps, so a run that falls back on them is as fast as one that asks.
+  single_key_ = fmt::format("tuning of {}, {}, {} planes", source_fingerprint(), gpu.name, planes_);
+  for (const std::string& define : pass_program(setup, Launch{}).defines) single_key_ += "\n" + define;
+  best_key_ = fmt::format("{}\n{} bytes shared, {} steps or fewer: {}, geometry {}", single_key_, gpu.shared_per_block,
+                          trial.steps, or_fewer, setup.geometry.bytes());
+  if (tuning_request() == nullptr) {
+    known_single_ = remembered(single_key_);
+    if (!setup.tile) known_best_ = remembered(best_key_);
+  }
+  if (known_best_) return;
   // A depth that the card cannot hold gives way to the next that it can.
   for (int steps = trial.steps; steps > 1 && candidates_.empty(); --steps) {
     candidates_ = shortlist(fused_launches(setup, gpu, planes_, or_fewer ? 2 : steps, steps),
@@ -88,8 +93,7 @@ Tuner::Tuner(const EngineSetup& setup, const Gpu& gpu, const Pass& trial, bool o
 std::vector<Program> Tuner::programs() const {
   std::vector<Program> programs;
   for (const Launch& launch : candidates_) programs.push_back(pass_program(setup_, launch));
-  if (!remembered_.empty() && remembered_.back().steps > 1)
-    programs.push_back(pass_program(setup_, remembered_.back()));
+  if (known_best_ && known_best_->steps > 1) programs.push_back(pass_program(setup_, *known_best_));
   programs.push_back(query_program(setup_));
   programs.push_back(pass_program(setup_, Launch{}));
   return programs;
@@ -101,15 +105,19 @@ Kernel Tuner::load(const Launch& launch, const Binary& binary) const {
   return kernel;
 }
 
-Tuner::Timed Tuner::time(const PassKernel& pass, const Binary& binary, TestTrack& track) const {
-  const Launch& launch = pass.launch;
+double Tuner::seconds_per_step(const PassKernel& pass, TestTrack& track) const {
   Pass trial = trial_;
   const auto enqueue = [&] {
     track.enqueue(pass, trial);
     if (trial.source.period != 0)
       std::swap(trial.source, trial.target);  // as in a run, where the cache holds the last output
   };
-  const double seconds = seconds_per_pass(enqueue) / launch.steps;
+  return seconds_per_pass(enqueue) / pass.launch.steps;
+}
+
+Tuner::Timed Tuner::time(const PassKernel& pass, const Binary& binary, TestTrack& track) const {
+  const Launch& launch = pass.launch;
+  const double seconds = seconds_per_step(pass, track);
   if (tuning_request() != nullptr) {
     fmt::print(
         stderr,
@@ -159,22 +167,49 @@ bool Tuner::agrees(const PassKernel& fused, const PassKernel& single, TestTrack&
   return result == track.checksum({pass.source, checked});
 }
 
-Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const {
-  const Kernel single_kernel = load(Launch{}, binaries.back());
-  if (!remembered_.empty()) {
-    const Launch& best = remembered_.back();
-    return {{remembered_.front(), single_kernel},
-            {best, best.steps == 1 ? single_kernel : load(best, binaries.front())}};
+/// One sample each cannot tell close rivals apart, so the leaders are timed again, in turns.
+void Tuner::rank(std::vector<Timed>& timed, TestTrack& track) const {
+  constexpr int kRounds = 3;
+  constexpr std::size_t kMostRivals = 5;
+  constexpr double kClose = 1.15;
+  std::ranges::sort(timed, {}, &Timed::seconds_per_step);
+  const auto is_rival = [&](const Timed& other) {
+    return other.seconds_per_step < kClose * timed.front().seconds_per_step;
+  };
+  const std::span rivals(timed.data(), std::min<std::size_t>(kMostRivals, std::ranges::count_if(timed, is_rival)));
+  std::vector<std::array<double, kRounds>> samples(rivals.size());
+  for (int round = 0; round < kRounds; ++round) {
+    for (std::size_t k = 0; k < rivals.size(); ++k) samples[k][round] = seconds_per_step(rivals[k].pass, track);
   }
+  for (std::size_t k = 0; k < rivals.size(); ++k) {
+    std::ranges::sort(samples[k]);
+    rivals[k].seconds_per_step = samples[k][kRounds / 2];
+  }
+  std::ranges::sort(rivals, {}, &Timed::seconds_per_step);
+}
+
+Tuner::Timed Tuner::fastest_single(const Binary& binary, TestTrack& track) const {
+  const Kernel kernel = load(Launch{}, binary);
+  std::vector<Timed> timed;
+  for (const Launch& launch : known_single_ ? std::vector{*known_single_} : single_step_launches(setup_)) {
+    timed.push_back(time({launch, kernel}, binary, track));
+  }
+  rank(timed, track);
+  put_in_cache(single_key_, text_of(timed.front().pass.launch));
+  return timed.front();
+}
+
+Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const {
+  const auto with_known_best = [&](const PassKernel& single) -> Tuning {
+    return {single, known_best_->steps == 1 ? single : PassKernel{*known_best_, load(*known_best_, binaries.front())}};
+  };
+  if (known_single_ && known_best_) return with_known_best({*known_single_, load(Launch{}, binaries.back())});
 
   track.scramble({trial_.source, trial_.planes});  // zeros take less power than a flow, and run faster
-  const auto is_faster = [](const Timed& a, const Timed& b) { return a.seconds_per_step < b.seconds_per_step; };
-  std::vector<Timed> timed;
-  for (const Launch& launch : single_step_launches(setup_))
-    timed.push_back(time({launch, single_kernel}, binaries.back(), track));
-  const Timed single = *std::min_element(timed.begin(), timed.end(), is_faster);
+  const Timed single = fastest_single(binaries.back(), track);
+  if (known_best_) return with_known_best(single.pass);
 
-  timed.clear();
+  std::vector<Timed> timed;
   for (std::size_t k = 0; k < candidates_.size(); ++k) {
     PassKernel pass{candidates_[k], load(candidates_[k], binaries[k])};
     const LaunchShape shape = launch_shape(setup_, pass.launch, planes_);
@@ -185,12 +220,12 @@ Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const 
       timed.push_back(time(pass, binaries[k], track));
     }
   }
-  std::sort(timed.begin(), timed.end(), is_faster);
+  rank(timed, track);
 
   bool all_agree = true;
   Tuning tuning{single.pass, single.pass};
   for (const Timed& fused : timed) {
-    if (or_fewer_ && is_faster(single, fused)) break;
+    if (or_fewer_ && single.seconds_per_step < fused.seconds_per_step) break;
     if (agrees(fused.pass, single.pass, track)) {
       tuning.best = fused.pass;
       break;
@@ -199,7 +234,7 @@ Tuning Tuner::tune(const std::vector<Binary>& binaries, TestTrack& track) const 
       fmt::print(stderr, "warning: a fused GPU kernel differs from single steps and is not used; please report this\n");
     }
   }
-  if (!setup_.tile && all_agree) put_in_cache(key_, text_of(tuning.single.launch) + text_of(tuning.best.launch));
+  if (!setup_.tile && all_agree) put_in_cache(best_key_, text_of(tuning.best.launch));
   return tuning;
 }
 

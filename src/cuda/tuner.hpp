@@ -1,16 +1,13 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "cuda/compiler.hpp"
-#include "cuda/launches.hpp"
+#include "cuda/pass_queue.hpp"
 
 namespace lbm::cuda {
-
-struct PassKernel {
-  Launch launch;
-  Kernel kernel;
-};
 
 struct Tuning {
   PassKernel single;
@@ -46,7 +43,10 @@ class Tuner {
   };
 
   Kernel load(const Launch& launch, const Binary& binary) const;
+  double seconds_per_step(const PassKernel& pass, TestTrack& track) const;
   Timed time(const PassKernel& pass, const Binary& binary, TestTrack& track) const;
+  void rank(std::vector<Timed>& timed, TestTrack& track) const;
+  Timed fastest_single(const Binary& binary, TestTrack& track) const;
   bool agrees(const PassKernel& fused, const PassKernel& single, TestTrack& track) const;
 
   const EngineSetup& setup_;
@@ -54,8 +54,10 @@ class Tuner {
   const Pass& trial_;
   int planes_;
   bool or_fewer_;
-  std::string key_;
-  std::vector<Launch> remembered_;  ///< the single and the best launch, if they are known
+  std::string single_key_;
+  std::string best_key_;
+  std::optional<Launch> known_single_;
+  std::optional<Launch> known_best_;
   std::vector<Launch> candidates_;  ///< fused
 };
 

@@ -5,6 +5,7 @@
 
 #include "backend/reference_stepper.hpp"
 #include "cpu/processor.hpp"
+#include "cpu/tiling.hpp"
 #include "support/on_each_device.hpp"
 
 namespace lbm::test {
@@ -12,7 +13,7 @@ namespace {
 
 LBM_TEST_ON_EACH_DEVICE(Stepping);
 
-constexpr int kSteps = 11;  // leaves single steps over at every depth
+constexpr int kSteps = 11;  // leaves steps over at every depth
 
 /// Runs `check` for each number below `count`; on a GPU side by side, since most of the time goes into compiling.
 template <class Check>
@@ -75,6 +76,49 @@ TEST_P(Stepping, GivesTheSameBitsHoweverItIsExecuted) {
     if (on_gpu()) return;
     EXPECT_EQ(checksum_after_steps(scenario, {false, "soa", deep, 7, std::nullopt, true}), expected);
     EXPECT_EQ(checksum_after_steps(scenario, {false, "aosoa", 1, 2, Tile{32, 2, 2}}), expected);
+  });
+}
+
+TEST(Stepping, ThreadsInLockstepGiveTheSameBits) {
+  for (unsigned number = 0; number < 240; ++number) {
+    const Scenario scenario = number % 4 == 3
+                                  ? periodic_wave(LatticeKind::d3q19, {5 + number / 3, 1 + number % 5, 2 + number % 13},
+                                                  Collision::bgk, Precision::fp32)
+                                  : random_scenario(300 + number, static_cast<Precision>(number / 3 % 3));
+    SCOPED_TRACE(testing::Message() << "number " << number << ": " << scenario.description());
+    const int threads = 1 + static_cast<int>(number % 7), planes = static_cast<int>(scenario.problem.grid.planes());
+    const Tile layer{1 << 20, 1 << 20, ceil_div(planes, threads)};
+    const Way way{false, std::array{"soa", "aos", "aosoa"}[number / 4 % 3], 2 + static_cast<int>(number % 5), threads,
+                  layer};
+    const EngineSetup setup{scenario.problem,
+                            shape_of(scenario.problem.grid, options_for(scenario, way).storage),
+                            {},
+                            {},
+                            {},
+                            threads,
+                            0,
+                            layer};
+    ASSERT_EQ(cpu::lockstep_tilings(setup, 2, 2).size(), 1);
+    EXPECT_EQ(checksum_after_steps(scenario, way), checksum_after_steps(scenario, {}));
+  }
+}
+
+/// Long enough for a GPU to replay recorded passes, and for a CPU to join them. The faces change speed on the way.
+TEST_P(Stepping, DoesNotDependOnHowTheStepsAreAskedFor) {
+  for_each_number(6, on_gpu(), [](unsigned number) {
+    Scenario scenario = random_scenario(700 + number, Precision::fp32);
+    scenario.problem.drive = [varying = scenario.problem.drive](std::int64_t step) { return varying(step / 500); };
+    SCOPED_TRACE(scenario.description());
+    const Way way{on_gpu(), "soa", 3, 2, Tile{on_gpu() ? 32 : 1 << 20, on_gpu() ? 4 : 1 << 20, 8}};
+    const auto in_pieces = open(scenario, way), at_once = open(scenario, way),
+               singly = open(scenario, Way{on_gpu(), "soa", 1, 1, std::nullopt, true});  // a lean ring does neither
+    constexpr int kPiece = 11, kAll = 150 * kPiece;
+    for (int step = 0; step < kAll; step += kPiece) in_pieces->advance(step, kPiece);
+    at_once->advance(0, kAll);
+    singly->advance(0, kAll);
+    EXPECT_FALSE(singly->totals().diverged_cell);
+    EXPECT_EQ(in_pieces->checksum(), singly->checksum());
+    EXPECT_EQ(at_once->checksum(), singly->checksum());
   });
 }
 

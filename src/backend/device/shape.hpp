@@ -57,13 +57,13 @@ struct Shape {
 /// Where the planes of one time step lie in storage, which is a ring of `slots` planes.
 struct PlaneRing {
   int shift = 0;
-  int slots = 1;
+  int slots = 0;   ///< 0 if no plane lies beyond the last slot
   int period = 0;  ///< without ghost planes, the grid's depth: planes beyond an end are those at the other; else 0
 
   LBM_INLINE constexpr int slot(int plane) const {
     if (period != 0) plane += plane < 0 ? period : plane >= period ? -period : 0;
     const int place = plane + shift;
-    return place >= slots ? place - slots : place;
+    return slots != 0 && place >= slots ? place - slots : place;
   }
 };
 

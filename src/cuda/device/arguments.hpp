@@ -19,8 +19,8 @@ struct Arrays {
 template <class Real>
 struct PassArguments {
   Arrays arrays;
-  PlaneRing source;
-  PlaneRing target;
+  int source_shift;  ///< of the PlaneRing; the rest of it is compiled in
+  int target_shift;
   int begin;
   int end;
   int chunk;  ///< planes per block
@@ -43,6 +43,15 @@ constexpr int kQueryThreads = 256;
 constexpr int kCellsPerTally = 4096;
 constexpr int kSingleStepThreads = 256;  ///< at most
 
+/// For how many planes the boundaries need a cell's own populations that move against the march.
+enum OwnPlanes { kNoBoundaries, kSamePlane, kOnePlaneLater };
+
+LBM_INLINE constexpr OwnPlanes own_planes_for(const Features& features, int dimensions) {
+  if (features.interpolated || features.outlets != 0 || features.slip_faces >> 2 * (dimensions - 1) != 0)
+    return kOnePlaneLater;
+  return features.walls || features.slip_faces != 0 ? kSamePlane : kNoBoundaries;
+}
+
 /// A block's threads and shared memory for a march.
 ///
 /// There is a thread for each cell of the tile and of a rim of steps - 1 cells around it. The tile comes first, then
@@ -52,7 +61,7 @@ struct BlockPlan {
   int steps;
   int width;
   int rows;
-  bool keeps_own;  ///< boundaries need a cell's populations that move against the march one plane later
+  OwnPlanes own_planes;
 
   LBM_INLINE constexpr int rim() const { return steps - 1; }
   LBM_INLINE constexpr int row_rim() const { return directions == 9 ? 0 : rim(); }
@@ -67,18 +76,21 @@ struct BlockPlan {
   }
   LBM_INLINE constexpr int threads() const { return (width * outer_rows() + end_threads() + 31) / 32 * 32; }
 
-  /// Directions that move with the march; as many move against it.
-  LBM_INLINE constexpr int marching() const { return directions == 9 ? 3 : directions == 19 ? 5 : 9; }
-  /// Shared memory holds one plane of some directions and two alternating planes of the others. Each step but the last
-  /// has its arrays; the rest population stays in a register.
-  LBM_INLINE constexpr int double_arrays() const { return keeps_own ? 2 * marching() : marching(); }
-  LBM_INLINE constexpr int single_arrays() const { return directions - 1 - double_arrays(); }
-  /// Cells in one array of each of the steps before `step`.
-  LBM_INLINE constexpr int cells_before(int step) const {
-    return outer_width() * step * (outer_rows() - (row_rim() == 0 ? 0 : step - 1));
+  /// Cells in one direction's arrays for the steps before `step`; each step but the last has one. What moves
+  /// `straight` along the march is read only by its own thread, so it needs a row less at each end.
+  LBM_INLINE constexpr int cells_before(int step, bool straight) const {
+    return outer_width() * step * (outer_rows() - (row_rim() == 0 ? 0 : step + (straight ? 1 : -1)));
+  }
+  /// How many planes of a direction are held. The rest population stays in a register.
+  LBM_INLINE constexpr int planes_held(int along, bool straight) const {
+    if (along >= 0) return along + 1;
+    return straight || own_planes != kNoBoundaries ? own_planes : 1;
   }
   LBM_INLINE constexpr int shared_elements() const {
-    return cells_before(rim()) * (single_arrays() + 2 * double_arrays());
+    const int oblique = directions == 9 ? 2 : directions == 19 ? 4 : 8;  // each way along the march
+    const int planes = oblique * (planes_held(1, false) + planes_held(-1, false)) + directions - 3 - 2 * oblique;
+    return planes * cells_before(rim(), false) +
+           (planes_held(1, true) + planes_held(-1, true)) * cells_before(rim(), true);
   }
 };
 
@@ -93,9 +105,5 @@ struct PatchPlan {
   LBM_INLINE constexpr int threads() const { return (cells() + 31) / 32 * 32; }
   LBM_INLINE constexpr int shared_elements() const { return 2 * (D2Q9::Q - 1) * cells(); }
 };
-
-LBM_INLINE constexpr bool keeps_own_populations(const Features& features, int dimensions) {
-  return features.interpolated || features.outlets != 0 || features.slip_faces >> 2 * (dimensions - 1) != 0;
-}
 
 }  // namespace lbm::cuda

@@ -1,72 +1,12 @@
 // A pass of several steps. A block marches its tile from plane to plane. Step s runs s planes behind step 0 and hands
 // its populations on through shared memory, so main memory is read and written once for all the steps.
-#include "cuda/device/fused_cell.cuh"
+#include "cuda/device/handover.cuh"
 #include "cuda/device/lots.hpp"
 
 namespace lbm::cuda {
 
-LBM_INLINE constexpr BlockPlan plan() {
-  return {Q, kSteps, LBM_WIDTH, LBM_ROWS, keeps_own_populations(features(), L::D)};
-}
 constexpr int kThreads = plan().threads();
 constexpr int kRowRim = plan().row_rim();
-
-// The part of shared memory that holds two planes of a direction, as two halves.
-constexpr int kHalf = plan().cells_before(kRim) * plan().double_arrays();
-
-LBM_INLINE constexpr bool is_doubled(int i) { return along<L>(i) == 1 || (along<L>(i) == -1 && plan().keeps_own); }
-
-/// Where the array of direction i that `step` writes would have the rim's first cell.
-LBM_INLINE constexpr int array_start(int step, int i) {
-  int rank = 0;
-  for (int other = 1; other < i; ++other) rank += is_doubled(other) == is_doubled(i) ? 1 : 0;
-  const int before = plan().cells_before(step), size = plan().cells_before(step + 1) - before;
-  const int start = is_doubled(i) ? before * plan().double_arrays() : 2 * kHalf + before * plan().single_arrays();
-  return start + rank * size - (kRowRim == 0 ? 0 : step * plan().outer_width());
-}
-
-/// The directions that move against the march (late), or all others.
-LBM_INLINE constexpr Links directions(bool late) {
-  Links mask = 0;
-  for (int i = 1; i < Q; ++i) mask |= (along<L>(i) == -1) == late ? 1U << i : 0;
-  return mask;
-}
-
-/// It arrives at the thread that has just computed it.
-constexpr int kStraightBack = L::direction(0, L::D == 2 ? -1 : 0, L::D == 2 ? 0 : -1);
-
-/// The populations that step Step leaves for the next.
-///
-/// While Step works on plane p + 1, the next gathers plane p. What moves against the march comes from p + 1 and must
-/// be written before the barrier; all else is read before the barrier and replaced after it. So one barrier does.
-template <int Step>
-struct Handover {
-  Stored* own;  ///< this thread's cell
-  int newer;    ///< 0 or kHalf: the half that plane p + 1 goes to; until then it holds p - 1
-
-  template <int Direction, int Plane, int X = 0, int Row = 0>
-  LBM_INLINE Stored& at() const {
-    constexpr int kPlace = array_start(Step, Direction) + X + Row * plan().outer_width();
-    if constexpr (is_doubled(Direction)) return own[kPlace + (Plane == 0 ? kHalf - newer : newer)];
-    return own[kPlace];
-  }
-
-  template <Links Directions>
-  LBM_INLINE void scatter(const Stored (&out)[Q]) const {
-    unroll<Q, 1>([&](auto i) {
-      constexpr int kI = decltype(i)::value;
-      if constexpr ((Directions >> kI & 1) && (kI != kStraightBack || kWalls || kSlipFaces != 0)) at<kI, 1>() = out[kI];
-    });
-  }
-
-  template <Links Directions>
-  LBM_INLINE void gather(Stored (&in)[Q], const Stored (&out)[Q]) const {
-    unroll<Q, 1>([&](auto i) {
-      constexpr int kI = decltype(i)::value;
-      if constexpr (Directions >> kI & 1) in[kI] = kI == kStraightBack ? out[kI] : read_source(*this, Source<kI, 0>{});
-    });
-  }
-};
 
 /// A thread's cell within the tile and its rim.
 struct Seat {
@@ -89,30 +29,47 @@ LBM_INLINE Seat seat_of(int thread) {
   return {thread % kWidth, thread / kWidth % 2 == 0 ? -1 - ring : kRows + ring, ring < kRowRim};
 }
 
-/// A second copy of the loop, without tests for boundaries, gains a tenth where instructions are the limit: in 2D and
-/// with FP16. Where memory is, it costs a little.
-constexpr bool kHasClearPath = L::D == 2 ? kWalls || kSlipFaces != 0 : sizeof(Stored) == 2;
+/// A second copy of the loop, without tests for boundaries, has fewer instructions and more registers to spare.
+#ifndef X0
+#define X0 0
+#endif
+constexpr bool kHasClearPath = !X0 && (kWalls || kSlipFaces != 0);
 
+/// In 2D a step is so short, and the rim so thin, that every thread takes all steps, needed or not.
+constexpr bool kSkipsSteps = L::D == 3;
+
+/// Tests for solid cells pay only where there are many.
+constexpr bool kIsMuchSolid = LBM_HAS_SOLID_TILES;
+
+#ifndef X4
+#define X4 0
+#endif
 /// Unlike __syncthreads, this lets warps reach it in different branches.
-LBM_INLINE void barrier() {
-  if constexpr (kHasClearPath) {
-    asm volatile("barrier.sync 0;" ::: "memory");
-  } else {
-    __syncthreads();
-  }
-}
+#ifndef X3
+#define X3 0
+#endif
+LBM_INLINE void barrier() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
-/// One thread's march. A warp is Clear for one turn if all its threads take all steps, far from any boundary.
+/// What a thread knows of its place in the block.
+struct Post {
+  Stored* tile;    ///< the tile's first cell in shared memory
+  int place;       ///< its own, from there
+  int distance;    ///< from the tile
+  int warp_steps;  ///< how many of the steps any cell of its warp needs
+  bool stores;
+  int padding;  ///< as in Column::store
+};
+
+/// One thread's march. A warp is Clear for one turn if all its cells are far from any boundary.
 class March {
  public:
-  LBM_INLINE March(const Arguments& arguments, const Column& column, Stored* own, int distance, int begin, int end)
-      : arguments_(arguments), column_(column), own_(own), distance_(distance), begin_(begin), end_(end) {}
+  LBM_INLINE March(const Arguments& arguments, const Column& column, const Post& post, int begin, int end)
+      : arguments_(arguments), column_(column), post_(post), begin_(begin), end_(end), clear_from_(begin + kRim) {}
 
-  /// `stores` and `padding` are for Column::store.
-  LBM_INLINE void run(bool stores, int padding) {
+  LBM_INLINE void run() {
     const int first = kPeriodicPlanes ? begin_ - kRim : max(begin_ - kRim, 0);
     unroll<kSteps>([&](auto s) { codes_[s] = kSolid; });
-    next_code_ = code(column_.pattern(first));
+    set_next_code(code(column_.pattern(first)), first);
     pattern_ = column_.pattern(first + 1);
     wait_for_earlier_pass();
     fetch<0, Q, false>(first);
@@ -120,115 +77,150 @@ class March {
 #pragma unroll 1
     for (int plane = first; plane < end_ + kRim; ++plane) {
       newer_ = kHalf - newer_;
-      unroll<kRim>([&](auto s) { codes_[kRim - s] = codes_[kRim - s - 1]; });
-      codes_[0] = next_code_;
-      next_code_ = later_code_;
+      const CellCode arrived_code = next_code_;
+      set_next_code(later_code_, plane + 1);
       if (kHasClearPath && __all_sync(~0U, is_clear(plane))) {
-        turn<true>(plane, !kShunsBranches || (stores && distance_ == 0), 0);
+        turn<true>(plane);
       } else {
-        turn<false>(plane, stores, padding);
+        unroll<kRim>([&](auto s) { codes_[kRim - s] = codes_[kRim - s - 1]; });
+        codes_[0] = arrived_code;
+        turn<false>(plane);
       }
     }
   }
 
  private:
-  LBM_INLINE CellCode code(unsigned pattern) const {
-    return kWalls && distance_ > kRim ? kSolid : column_.code(pattern);
+  LBM_INLINE bool has_cell() const { return post_.distance <= kRim; }
+  LBM_INLINE CellCode code(unsigned pattern) const { return kWalls && !has_cell() ? kSolid : column_.code(pattern); }
+
+  LBM_INLINE void set_next_code(CellCode code, int plane) {
+    next_code_ = code;
+    if (code != 0 && has_cell()) clear_from_ = max(clear_from_, plane + kSteps);
   }
 
   LBM_INLINE bool is_clear(int plane) const {
-    CellCode any =
-        next_code_ | (kShunsBranches ? 0 : distance_) | column_.mirrors(plane + 1) | column_.mirrors(plane - kRim);
-    if constexpr (kWalls) unroll<kSteps>([&](auto s) { any |= codes_[s]; });
-    if (kShunsBranches && distance_ > kRim) any = 0;
+    const bool is_mirrored = has_cell() && (column_.mirrors(plane + 1) | column_.mirrors(plane - kRim)) != 0;
     const bool in_box = kWalls || kPeriodicPlanes || plane + 1 < shape().planes;
-    return any == 0 && in_box && plane - kRim >= begin_ && plane + 1 < end_ + kRim;
-  }
-
-  /// Whether Step of this cell is needed: the rim that is still valid shrinks by a cell with each step.
-  template <int Step, bool Clear>
-  LBM_INLINE bool is_needed(int plane, CellCode code) const {
-    constexpr int kReach = kRim - Step;
-    const bool in_box = kWalls ? code != kSolid : kPeriodicPlanes || (plane >= 0 && plane < shape().planes);
-    if constexpr (Clear) return !kShunsBranches || distance_ <= kReach;
-    return distance_ <= kReach && (Step == 0 ? plane < end_ + kReach : plane >= begin_ - kReach) && in_box;
+    return plane >= clear_from_ && plane + 1 < end_ + kRim && in_box && !is_mirrored;
   }
 
   /// Starts to load populations [Begin, End) of the next plane. Waiting for one load waits for all that are under way,
   /// so the cell codes and their place are loaded along with them, one and two planes earlier than needed.
   template <int Begin, int End, bool Clear>
   LBM_INLINE void fetch(int plane) {
-    column_.template pull<Begin, End, Clear>(arriving_, plane, next_code_, is_needed<0, Clear>(plane, next_code_));
+    const bool in_box = kWalls ? next_code_ != kSolid : kPeriodicPlanes || plane < shape().planes;
+    column_.template pull<Begin, End, Clear>(arriving_, plane, next_code_, has_cell() && (Clear || (plane < end_ + kRim && in_box)));
     if constexpr (Begin == 0) {
       later_code_ = code(pattern_);
       pattern_ = column_.pattern(plane + 2);
     }
   }
 
-  template <bool Clear>
-  LBM_INLINE void turn(int plane, bool stores, int padding) {
-    Real f[Q];
-    unroll<Q>([&](auto i) { f[i] = Codec::decode(arriving_[i]); });
-    const bool worked = kShunsBranches || is_needed<0, Clear>(plane, codes_[0]);
-    if (worked) column_.first_step(f, plane, Clear ? 0 : codes_[0]);
-    const bool is_fluid = take_step<1, Clear>(f, plane - 1, worked);
-    if (kSteps == 2) barrier();  // deeper passes get this ordering from the barrier of another step
-
-    // Solid cells are written only to complete a sector.
-    if (stores && (Clear || (plane - kRim >= begin_ && (!kWalls || any_in_warp(is_fluid))))) {
-      if (!Clear && (kWalls || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
-      column_.store(f, plane - kRim, padding);
-    }
+  /// Shared memory queues behind loads, so each collision hides a share of them. The stores have that of step 0.
+  static LBM_INLINE constexpr int fetched_before(int step) {
+    constexpr int kParts = kRim > 3 ? 3 : kRim;
+    return step > kParts ? Q : Q * (step - 1) / kParts;
   }
 
-  /// `f` comes from the step before, on the plane after. Returns whether the last step had a cell that is needed.
-  template <int Step, bool Clear>
-  LBM_INLINE bool take_step(Real (&f)[Q], int plane, bool has_output) {
-    constexpr Links kEarly = directions(false), kLate = directions(true);
-    const Handover<Step - 1> handover{own_, newer_};
-    const CellCode code = kWalls && !Clear ? codes_[Step] : 0;
-    const unsigned mirrors = Clear ? 0 : column_.mirrors(plane);
-    const bool needed = is_needed<Step, Clear>(plane, code), active = kShunsBranches || needed;
+  /// While Step is on `plane`.
+  template <int Step, bool Clear, int End = fetched_before(Step + 1)>
+  LBM_INLINE void fetch_share(int plane) {
+    if constexpr (fetched_before(Step) < Q) fetch<fetched_before(Step), End, Clear>(plane + Step + 1);
+  }
 
-    // A value that is set on one branch only would hold its register throughout the march.
-    Stored out[Q], in[Q] = {};
+  template <bool Clear>
+  LBM_INLINE void turn(int plane) {
+    Real f[Q];
+    unroll<Q>([&](auto i) { f[i] = Codec::decode(arriving_[i]); });
+    if (!kSkipsSteps || !kWalls || Clear || codes_[0] != kSolid) column_.first_step(f, plane, Clear ? 0 : codes_[0]);
+    take_step<1, Clear>(f, plane - 1);
+  }
+
+  /// The rim that is still valid shrinks by a cell with each step.
+  LBM_INLINE bool is_in_reach(int step) const { return !kSkipsSteps || post_.distance <= kRim - step; }
+
+  /// As a thread sees it in `step`. One that is out of reach goes through the motions with the tile's first cell.
+  template <int Step>
+  LBM_INLINE Handover<Step> handover_in(int step) const {
+    return {post_.tile + (is_in_reach(step) ? post_.place : 0), newer_};
+  }
+
+  template <int Step, Links Directions, bool Clear>
+  LBM_INLINE void hand_on(const Stored (&out)[Q]) const {
+    if (kIsMuchSolid && !Clear && codes_[Step] == kSolid) return;
+    if (is_in_reach(Step)) handover_in<Step>(Step).template scatter<Directions & ~kStraight>(out);
+    if (is_in_reach(Step + 1)) handover_in<Step>(Step + 1).template scatter<Directions & kStraight>(out);
+  }
+
+  /// Whether no cell of the warp needs Step, which is on `plane`, or any that follows.
+  template <int Step, bool Clear>
+  LBM_INLINE bool is_done(int plane) const {
+    if (Step >= post_.warp_steps || (!Clear && plane < begin_ - (kRim - Step))) return true;
+    bool has_fluid = false;
+    unroll<kSteps, Step>([&](auto later) { has_fluid |= codes_[later] != kSolid; });
+    return kIsMuchSolid && !Clear && !any_in_warp(has_fluid);
+  }
+
+  /// `f` comes from the step before, on the plane after. A warp that is done leaves as a whole and for good, since a
+  /// value that is set on one branch only would hold its register throughout the march.
+  template <int Step, bool Clear>
+  LBM_INLINE void take_step(Real (&f)[Q], int plane) {
+    Stored out[Q], in[Q];
     unroll<Q>([&](auto i) { out[i] = Codec::encode(f[i]); });
     in[0] = resting_[Step - 1];
     resting_[Step - 1] = out[0];
-    if (active) {
-      handover.template gather<kEarly>(in, out);
-      reflect<kEarly>(in, handover, column_, code, mirrors);
+    if (kSkipsSteps && is_done<Step, Clear>(plane)) {
+      hand_on<Step - 1, kLate, Clear>(out);
+      if (kSteps == 2 && X4) fetch_share<Step, Clear, Q>(plane);
+      barrier();
+      hand_on<Step - 1, kEarly, Clear>(out);
+      if (!(kSteps == 2 && X4)) fetch_share<Step, Clear, Q>(plane);
+      unroll<kSteps == 2 ? 1 : kRim - Step>([&](auto /*later_step*/) { barrier(); });
+      return;
     }
-    if (has_output) handover.template scatter<kLate>(out);
+
+    const Handover<Step - 1> source = handover_in<Step - 1>(Step);
+    const CellCode code = kWalls && !Clear ? codes_[Step] : 0;
+    const unsigned mirrors = Clear ? 0 : column_.mirrors(plane);
+    constexpr bool kFetchesEarly = (X3 == 1 && Clear) || !(kWalls || kSlipFaces != 0);
+    if (kFetchesEarly) fetch_share<Step, Clear>(plane);
+    source.template gather<kEarly>(in, out);
+    reflect<kEarly>(in, source, column_, code, mirrors);
+    hand_on<Step - 1, kLate, Clear>(out);
     barrier();
-    if (active) {
-      handover.template gather<kLate>(in, out);
-      reflect<kLate>(in, handover, column_, code, mirrors);
-    }
+    source.template gather<kLate>(in, out);
+    reflect<kLate>(in, source, column_, code, mirrors);
     unroll<Q>([&](auto i) { f[i] = Codec::decode(in[i]); });
-    if (active && Column::has_record(code)) correct_links(f, handover, *column_.record(code), arguments_.drives[Step]);
-    if (has_output) handover.template scatter<kEarly>(out);
+    if (Column::has_record(code) && is_in_reach(Step)) correct_links(f, source, *column_.record(code), arguments_.drives[Step]);
+    hand_on<Step - 1, kEarly, Clear>(out);
+    if (!kFetchesEarly) fetch_share<Step, Clear>(plane);
+    if (!kSkipsSteps || code != kSolid) column_.collide_at(f, plane, Step);
 
-    // Shared memory queues behind loads, so each collision hides a share of them. The stores have that of step 0.
-    constexpr int kParts = kRim > 3 ? 3 : kRim;
-    if constexpr (Step <= kParts) fetch<Q*(Step - 1) / kParts, Q * Step / kParts, Clear>(plane + Step + 1);
-    if (active) column_.collide_at(f, plane, Step);
-
-    if constexpr (Step == kRim) {
-      return needed;
+    if constexpr (Step < kRim) {
+      take_step<Step + 1, Clear>(f, plane - 1);
     } else {
-      return take_step<Step + 1, Clear>(f, plane - 1, active);
+      if (kSteps == 2) barrier();  // deeper passes get this ordering from the barrier of another step
+      store<Clear>(f, plane, post_.distance == 0 && code != kSolid);
     }
+  }
+
+  /// Solid cells and padding are written only to complete a sector.
+  template <bool Clear>
+  LBM_INLINE void store(Real (&f)[Q], int plane, bool is_fluid) const {
+    if (!post_.stores || (!Clear && !kSkipsSteps && plane < begin_)) return;
+    if (!Clear && kWalls && !any_in_warp(is_fluid)) return;
+    if (((!Clear && kWalls) || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
+    column_.store(f, plane, post_.padding);
   }
 
   const Arguments& arguments_;
   const Column& column_;
-  Stored* own_;
-  int distance_;  ///< from the tile
+  const Post post_;
   int begin_;
   int end_;
+  int clear_from_;  ///< the first turn that no code seen so far is part of
   int newer_ = 0;
-  CellCode codes_[kSteps];  ///< of each step's cell
+  CellCode codes_[kSteps];  ///< of each step's cell; a clear turn leaves them, since they would all be 0
   CellCode next_code_;
   CellCode later_code_;
   unsigned pattern_;  ///< of the plane after that
@@ -283,15 +275,17 @@ extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __
   const Column column(arguments, share_common_records(arguments), grid_x,
                       shape().periodic_rows ? wrapped(row, shape().rows) : row);
   const bool stores = threadIdx.x < plan().width * plan().rows && x < kWrittenWidth && row < shape().rows;
-  if constexpr (LBM_HAS_SOLID_TILES) {
+  if constexpr (kIsMuchSolid) {
     begin += solid_planes(column, distance == 0, begin, 1, end - begin);
     end -= solid_planes(column, distance == 0, end - 1, -1, end - begin);
     if (begin == end) return wait_for_earlier_pass();
   }
 
-  March(arguments, column, shared + plan().first_cell() + seat.row * plan().outer_width() + seat.x, distance, begin,
-        end)
-      .run(stores, kWrittenWidth == shape().nx ? 0 : x - grid_x);
+  int warp_steps = 1;
+  unroll<kSteps, 1>([&](auto step) { warp_steps += __any_sync(~0U, distance <= kRim - step) ? 1 : 0; });
+  const Post post{shared + plan().first_cell(), seat.row * plan().outer_width() + seat.x, distance, uniform(warp_steps), stores,
+                  kWrittenWidth == shape().nx ? 0 : x - grid_x};
+  March(arguments, column, post, begin, end).run();
 }
 
 }  // namespace lbm::cuda

@@ -109,8 +109,8 @@ class Column {
   /// Clear promises that the cell is not near a boundary.
   template <int Begin = 0, int End = Q, bool Clear = false>
   LBM_INLINE void pull(Stored (&f)[Q], int plane, CellCode code, bool active) const {
-    const Int cells[3] = {cell(arguments_.source, plane - 1), cell(arguments_.source, plane),
-                          cell(arguments_.source, plane + 1)};
+    const Int cells[3] = {cell(arguments_.source_shift, plane - 1), cell(arguments_.source_shift, plane),
+                          cell(arguments_.source_shift, plane + 1)};
     const auto index_of = [&](auto source) {
       using S = decltype(source);
       return index(cells[S::kPlane + 1] + Int(to_x_[S::kX + 1] + to_row_[S::kRow + 1]), S::kDirection);
@@ -136,7 +136,7 @@ class Column {
   /// Takes step 0 of the pass with what pull() gave.
   LBM_INLINE void first_step(Real (&f)[Q], int plane, CellCode code) const {
     if (has_record(code)) {
-      const Int own = cell(arguments_.source, plane);
+      const Int own = cell(arguments_.source_shift, plane);
       apply_record<L>(
           f, *record(code), [&](auto i) { return Codec::decode(load(index(own, i))); }, features(),
           arguments_.drives[0]);
@@ -151,14 +151,14 @@ class Column {
 
   /// `padding` cells further along the row.
   LBM_INLINE void store(const Real (&f)[Q], int plane, int padding) const {
-    const Int own = cell(arguments_.target, plane) + padding;
+    const Int own = cell(arguments_.target_shift, plane) + padding;
     unroll<Q>([&](auto i) { populations()[index(own, i)] = Codec::encode(f[i]); });
   }
 
  private:
   LBM_INLINE Stored* populations() const { return static_cast<Stored*>(arguments_.arrays.populations); }
-  LBM_INLINE Int cell(const PlaneRing& ring, int plane) const {
-    return Int(ring.slot(plane)) * shape().plane_slots() + place_;
+  LBM_INLINE Int cell(int shift, int plane) const {
+    return Int(PlaneRing{shift, LBM_RING}.slot(plane)) * shape().plane_slots() + place_;
   }
   static LBM_INLINE Int index(Int cell, int i) { return Layout::index_f(cell, i, Int(shape().cells), Q); }
 

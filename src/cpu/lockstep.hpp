@@ -1,0 +1,123 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <vector>
+
+#include "cpu/stages.hpp"
+#include "cpu/threads.hpp"
+
+namespace lbm::cpu {
+
+/// Passes over a grid that fits in the caches, where recomputed rims would be much of the work. Each thread keeps a
+/// layer of whole planes in its queues and steps it in place. After each step it trades, with the layers next to it,
+/// the populations that leave through its first and last plane.
+template <class Stored>
+class Lockstep {
+ public:
+  using Real = typename Storage<Stored>::Real;
+
+  Lockstep(const PassContext<Stored>& context, int layers) : context_(context), borders_(layers) {
+    for (int i = 0; i < context.stencil.directions; ++i) {
+      moving_along_[1 + along_of(context.stencil.group[i])].push_back(i);
+      moving_across_[1 + across_of(context.stencil.group[i])].push_back(i);
+    }
+  }
+
+  /// The threads of all layers must run at once. With two steps or more, the trip may end where it starts.
+  void run(Stages<Stored>& stages, const Trip& trip, const TileBox& tile, int layer) {
+    const Grid& grid = context_.setup.problem.grid;
+    const int layers = static_cast<int>(borders_.size());
+    const bool wraps = grid.periodic[grid.dimensions - 1], wraps_rows = context_.setup.shape.periodic_rows;
+    Border* const below = wraps || layer > 0 ? &borders_[layer] : nullptr;
+    Border* const above = wraps || layer + 1 < layers ? &borders_[(layer + 1) % layers] : nullptr;
+    const auto [begin, end] = tile.planes;
+    // What comes from above is awaited as late as may be: the last plane but one already reaches into its place.
+    const int late = std::max(begin, end - 2);
+
+    stages.start(trip, tile, Rim::handed_in);
+    Layer input, output;
+    for (int stage = stages.first_stage(); stage <= trip.steps(); ++stage, input = output) {
+      const bool reads_queues = stage > stages.first_stage(), writes_queues = stage < trip.steps();
+      if (writes_queues) output = layer_after(stages, stage, begin);
+      for (int plane = begin; plane < end;) {
+        if (reads_queues && below && plane == begin) receive(*below, input, -1, 1);
+        if (reads_queues && above && plane == late) receive(*above, input, end - begin, -1);
+        const int next = plane == begin || plane >= late || wraps_rows ? plane + 1 : late;
+        stages.advance(stage, stages.rows_until(stage, {stages.rows().begin, next}));
+        if (writes_queues && wraps_rows) wrap_rows(output, plane - begin);
+        if (writes_queues && below && plane == begin) send(*below, output, 0, -1);
+        if (writes_queues && above && next == end) send(*above, output, plane - begin, 1);
+        plane = next;
+      }
+    }
+  }
+
+ private:
+  /// A layer after one step. Its planes count from 0, and their rows from the first of the rim.
+  struct Layer {
+    Rows<Real> starts{};
+    std::int64_t row_size = 0;
+    std::int64_t plane_size = 0;
+
+    Real* plane(int number, int i) const { return starts[i] + number * plane_size; }
+  };
+
+  /// Each side answers in the buffer that it has just emptied, so a buffer moves between two cores' caches only once
+  /// per step.
+  struct Border {
+    struct Way {
+      alignas(128) std::atomic<unsigned> sent = 0;
+      alignas(128) unsigned received = 0;
+    };
+    std::array<Way, 2> ways;  ///< down and up
+    alignas(128) std::array<std::vector<Real>, 2> buffers;
+
+    Way& way(int along) { return ways[along > 0 ? 1 : 0]; }
+    std::vector<Real>& buffer(unsigned message, int along) { return buffers[(message + (along > 0 ? 1 : 0)) % 2]; }
+  };
+
+  Layer layer_after(const Stages<Stored>& stages, int stage, int first_plane) const {
+    Layer layer{{}, stages.row_stride(), stages.rows().size() * stages.row_stride()};
+    for (int i = 0; i < context_.stencil.directions; ++i) {
+      layer.starts[i] = stages.output(stage, {stages.rows().begin, first_plane}, i);
+    }
+    return layer;
+  }
+
+  void send(Border& border, const Layer& layer, int plane, int along) const {
+    std::atomic<unsigned>& sent = border.way(along).sent;
+    const unsigned message = sent.load(std::memory_order_relaxed);
+    std::vector<Real>& buffer = border.buffer(message, along);
+    buffer.resize(moving_along_[1 + along].size() * layer.plane_size);
+    Real* next = buffer.data();
+    for (const int i : moving_along_[1 + along]) next = std::copy_n(layer.plane(plane, i), layer.plane_size, next);
+    sent.store(message + 1, std::memory_order_release);
+  }
+
+  void receive(Border& border, const Layer& layer, int plane, int along) const {
+    typename Border::Way& way = border.way(along);
+    wait_until([&] { return way.sent.load(std::memory_order_acquire) != way.received; });
+    const Real* next = border.buffer(way.received++, along).data();
+    for (const int i : moving_along_[1 + along]) {
+      std::copy_n(next, layer.plane_size, layer.plane(plane, i));
+      next += layer.plane_size;
+    }
+  }
+
+  /// Copies what leaves a plane through one periodic face to the row beyond the other.
+  void wrap_rows(const Layer& layer, int plane) const {
+    const std::int64_t row = layer.row_size, period = layer.plane_size - 2 * row;
+    for (const int i : moving_across_[2]) std::copy_n(layer.plane(plane, i) + period, row, layer.plane(plane, i));
+    for (const int i : moving_across_[0])
+      std::copy_n(layer.plane(plane, i) + row, row, layer.plane(plane, i) + row + period);
+  }
+
+  const PassContext<Stored>& context_;
+  std::array<std::vector<int>, 3> moving_along_;  ///< directions, by 1 + how far they move from plane to plane
+  std::array<std::vector<int>, 3> moving_across_;
+  std::vector<Border> borders_;  ///< below each layer
+};
+
+}  // namespace lbm::cpu

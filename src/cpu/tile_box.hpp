@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+
+#include "cpu/populations.hpp"
+
+namespace lbm::cpu {
+
+struct Interval {
+  int begin = 0;
+  int end = 0;
+
+  int size() const { return end - begin; }
+  bool holds(int value) const { return value >= begin && value < end; }
+};
+
+/// Grows `inner` by `rim` at each end, but not beyond the faces of an axis that does not wrap.
+inline Interval widened(Interval inner, int rim, int size, bool periodic) {
+  const Interval outer{inner.begin - rim, inner.end + rim};
+  return periodic ? outer : Interval{std::max(outer.begin, 0), std::min(outer.end, size)};
+}
+
+struct TileBox {
+  Interval x;
+  Interval rows;
+  Interval planes;
+};
+
+/// A row of a plane. Either may lie beyond a periodic face.
+struct Line {
+  int row = 0;
+  int plane = 0;
+};
+
+/// Cells that a tile narrower than the grid recomputes at each side: together a whole number of vectors, and for a
+/// layout in blocks each alone.
+constexpr int x_rim(int steps, int lanes, int contiguous) {
+  return static_cast<int>(round_up(steps, contiguous == kRowAlignment ? lanes : lanes / 2));
+}
+
+}  // namespace lbm::cpu
