@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -32,7 +33,7 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
   const Problem& problem = setup.problem;
   const Shape& shape = setup.shape;
   const Features& features = problem.features;
-  const bool needs_64_bits = shape.cells * problem.directions() >= std::int64_t{1} << 32;
+  const auto type_below = [](std::int64_t end) { return end < std::int64_t{1} << 32 ? "unsigned" : "long long"; };
   const Collision collision = problem.collision == Collision::bgk ? Collision::trt : problem.collision;  // one kernel
   const bool is_periodic = problem.grid.periodic[problem.grid.dimensions - 1];
 
@@ -41,7 +42,8 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
                                                          : "cuda/device/march.cu");
   program.defines.insert(
       program.defines.end(),
-      {fmt::format("LBM_INDEX={}", needs_64_bits ? "long long" : "unsigned"),
+      {fmt::format("LBM_SLOT={}", type_below(std::max<std::int64_t>(shape.cells, std::ssize(setup.geometry.codes)))),
+       fmt::format("LBM_INDEX={}", type_below(shape.cells * problem.directions())),
        fmt::format("LBM_ALL_RECORDS_COMMON={}",
                    setup.geometry.records.size() <= std::size_t{kCommonRecords} * problem.record_bytes()),
        fmt::format("LBM_COLLISION=Collision::{}", name_of(collision)),

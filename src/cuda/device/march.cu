@@ -29,11 +29,7 @@ LBM_INLINE Seat seat_of(int thread) {
   return {thread % kWidth, thread / kWidth % 2 == 0 ? -1 - ring : kRows + ring, ring < kRowRim};
 }
 
-/// A second copy of the loop, without tests for boundaries, has fewer instructions and more registers to spare.
-#ifndef X0
-#define X0 0
-#endif
-constexpr bool kHasClearPath = !X0 && (kWalls || kSlipFaces != 0);
+constexpr bool kHasBoundaries = plan().own_planes != kNoBoundaries;
 
 /// In 2D a step is so short, and the rim so thin, that every thread takes all steps, needed or not.
 constexpr bool kSkipsSteps = L::D == 3;
@@ -41,13 +37,19 @@ constexpr bool kSkipsSteps = L::D == 3;
 /// Tests for solid cells pay only where there are many.
 constexpr bool kIsMuchSolid = LBM_HAS_SOLID_TILES;
 
-#ifndef X4
-#define X4 0
-#endif
+/// A second copy of the loop, without tests for boundaries, gains up to a tenth. It loses where few warps would take
+/// it, and in the short marches that take two steps.
+constexpr bool kHasClearPath = kHasBoundaries && !kIsMuchSolid && kSteps > 2;
+
+/// These kernels would spill if they kept all that they can reuse.
+constexpr bool kSavesRegisters = kSkipsSteps && (sizeof(Int) == 8 || plan().own_planes == kOnePlaneLater);
+
+/// Whether loads start before a step's barrier. That gains up to a tenth, but loses as much between plain walls.
+LBM_INLINE constexpr bool fetches_early(bool clear) {
+  return !kHasBoundaries || (clear && (plan().own_planes == kOnePlaneLater || sizeof(Stored) == 2));
+}
+
 /// Unlike __syncthreads, this lets warps reach it in different branches.
-#ifndef X3
-#define X3 0
-#endif
 LBM_INLINE void barrier() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
 /// What a thread knows of its place in the block.
@@ -64,11 +66,11 @@ struct Post {
 class March {
  public:
   LBM_INLINE March(const Arguments& arguments, const Column& column, const Post& post, int begin, int end)
-      : arguments_(arguments), column_(column), post_(post), begin_(begin), end_(end), clear_from_(begin + kRim) {}
+      : arguments_(arguments), column_(column), post_(post), begin_(begin), end_(end) {}
 
   LBM_INLINE void run() {
     const int first = kPeriodicPlanes ? begin_ - kRim : max(begin_ - kRim, 0);
-    unroll<kSteps>([&](auto s) { codes_[s] = kSolid; });
+    clear_from_ = first;
     set_next_code(code(column_.pattern(first)), first);
     pattern_ = column_.pattern(first + 1);
     wait_for_earlier_pass();
@@ -99,9 +101,9 @@ class March {
   }
 
   LBM_INLINE bool is_clear(int plane) const {
-    const bool is_mirrored = has_cell() && (column_.mirrors(plane + 1) | column_.mirrors(plane - kRim)) != 0;
-    const bool in_box = kWalls || kPeriodicPlanes || plane + 1 < shape().planes;
-    return plane >= clear_from_ && plane + 1 < end_ + kRim && in_box && !is_mirrored;
+    const unsigned mirrors =
+        column_.mirrors(min(plane + 1, shape().planes - 1)) | column_.mirrors(max(plane - kRim, 0));
+    return plane >= clear_from_ && (mirrors == 0 || !has_cell());
   }
 
   /// Starts to load populations [Begin, End) of the next plane. Waiting for one load waits for all that are under way,
@@ -109,7 +111,8 @@ class March {
   template <int Begin, int End, bool Clear>
   LBM_INLINE void fetch(int plane) {
     const bool in_box = kWalls ? next_code_ != kSolid : kPeriodicPlanes || plane < shape().planes;
-    column_.template pull<Begin, End, Clear>(arriving_, plane, next_code_, has_cell() && (Clear || (plane < end_ + kRim && in_box)));
+    column_.template pull<Begin, End, Clear>(arriving_, plane, next_code_,
+                                             has_cell() && plane < end_ + kRim && (Clear || in_box));
     if constexpr (Begin == 0) {
       later_code_ = code(pattern_);
       pattern_ = column_.pattern(plane + 2);
@@ -142,7 +145,9 @@ class March {
   /// As a thread sees it in `step`. One that is out of reach goes through the motions with the tile's first cell.
   template <int Step>
   LBM_INLINE Handover<Step> handover_in(int step) const {
-    return {post_.tile + (is_in_reach(step) ? post_.place : 0), newer_};
+    int place = post_.place;
+    if constexpr (kSavesRegisters) asm volatile("" : "+r"(place));  // hides that each turn computes the same
+    return {post_.tile + (is_in_reach(step) ? place : 0), newer_};
   }
 
   template <int Step, Links Directions, bool Clear>
@@ -155,7 +160,7 @@ class March {
   /// Whether no cell of the warp needs Step, which is on `plane`, or any that follows.
   template <int Step, bool Clear>
   LBM_INLINE bool is_done(int plane) const {
-    if (Step >= post_.warp_steps || (!Clear && plane < begin_ - (kRim - Step))) return true;
+    if (Step >= post_.warp_steps || plane < begin_ - (kRim - Step)) return true;
     bool has_fluid = false;
     unroll<kSteps, Step>([&](auto later) { has_fluid |= codes_[later] != kSolid; });
     return kIsMuchSolid && !Clear && !any_in_warp(has_fluid);
@@ -171,10 +176,11 @@ class March {
     resting_[Step - 1] = out[0];
     if (kSkipsSteps && is_done<Step, Clear>(plane)) {
       hand_on<Step - 1, kLate, Clear>(out);
-      if (kSteps == 2 && X4) fetch_share<Step, Clear, Q>(plane);
+      // So many loads would hold up the others' barrier, unless it is the last.
+      if (kSteps == 2) fetch_share<Step, Clear, Q>(plane);
       barrier();
       hand_on<Step - 1, kEarly, Clear>(out);
-      if (!(kSteps == 2 && X4)) fetch_share<Step, Clear, Q>(plane);
+      if (kSteps > 2) fetch_share<Step, Clear, Q>(plane);
       unroll<kSteps == 2 ? 1 : kRim - Step>([&](auto /*later_step*/) { barrier(); });
       return;
     }
@@ -182,8 +188,7 @@ class March {
     const Handover<Step - 1> source = handover_in<Step - 1>(Step);
     const CellCode code = kWalls && !Clear ? codes_[Step] : 0;
     const unsigned mirrors = Clear ? 0 : column_.mirrors(plane);
-    constexpr bool kFetchesEarly = (X3 == 1 && Clear) || !(kWalls || kSlipFaces != 0);
-    if (kFetchesEarly) fetch_share<Step, Clear>(plane);
+    if (fetches_early(Clear)) fetch_share<Step, Clear>(plane);
     source.template gather<kEarly>(in, out);
     reflect<kEarly>(in, source, column_, code, mirrors);
     hand_on<Step - 1, kLate, Clear>(out);
@@ -191,9 +196,10 @@ class March {
     source.template gather<kLate>(in, out);
     reflect<kLate>(in, source, column_, code, mirrors);
     unroll<Q>([&](auto i) { f[i] = Codec::decode(in[i]); });
-    if (Column::has_record(code) && is_in_reach(Step)) correct_links(f, source, *column_.record(code), arguments_.drives[Step]);
+    if (Column::has_record(code) && is_in_reach(Step))
+      correct_links(f, source, *column_.record(code), arguments_.drives[Step]);
     hand_on<Step - 1, kEarly, Clear>(out);
-    if (!kFetchesEarly) fetch_share<Step, Clear>(plane);
+    if (!fetches_early(Clear)) fetch_share<Step, Clear>(plane);
     if (!kSkipsSteps || code != kSolid) column_.collide_at(f, plane, Step);
 
     if constexpr (Step < kRim) {
@@ -207,7 +213,7 @@ class March {
   /// Solid cells and padding are written only to complete a sector.
   template <bool Clear>
   LBM_INLINE void store(Real (&f)[Q], int plane, bool is_fluid) const {
-    if (!post_.stores || (!Clear && !kSkipsSteps && plane < begin_)) return;
+    if (!post_.stores || (!kSkipsSteps && plane < begin_)) return;
     if (!Clear && kWalls && !any_in_warp(is_fluid)) return;
     if (((!Clear && kWalls) || kWrittenWidth != shape().nx) && !is_fluid) unroll<Q>([&](auto i) { f[i] = 0; });
     column_.store(f, plane, post_.padding);
@@ -220,7 +226,7 @@ class March {
   int end_;
   int clear_from_;  ///< the first turn that no code seen so far is part of
   int newer_ = 0;
-  CellCode codes_[kSteps];  ///< of each step's cell; a clear turn leaves them, since they would all be 0
+  CellCode codes_[kSteps] = {};  ///< of each step's cell; a clear turn leaves them, since they would all be 0
   CellCode next_code_;
   CellCode later_code_;
   unsigned pattern_;  ///< of the plane after that
@@ -283,7 +289,11 @@ extern "C" __global__ void __launch_bounds__(kThreads, LBM_BLOCKS) pass(const __
 
   int warp_steps = 1;
   unroll<kSteps, 1>([&](auto step) { warp_steps += __any_sync(~0U, distance <= kRim - step) ? 1 : 0; });
-  const Post post{shared + plan().first_cell(), seat.row * plan().outer_width() + seat.x, distance, uniform(warp_steps), stores,
+  const Post post{shared + plan().first_cell(),
+                  seat.row * plan().outer_width() + seat.x,
+                  distance,
+                  uniform(warp_steps),
+                  stores,
                   kWrittenWidth == shape().nx ? 0 : x - grid_x};
   March(arguments, column, post, begin, end).run();
 }

@@ -7,7 +7,10 @@
 // One thread's cell in a pass: its place in main memory, and its physics.
 namespace lbm::cuda {
 
-using Int = LBM_INDEX;  ///< 32 bits where they suffice, since registers are short
+// Each has 32 bits where they suffice, since registers are short.
+using Slot = LBM_SLOT;
+using Int = LBM_INDEX;
+
 using Arguments = PassArguments<Real>;
 
 LBM_INLINE constexpr Shape shape() { return {LBM_SHAPE}; }
@@ -89,7 +92,7 @@ class Column {
     return kWalls ? __ldg(arguments_.arrays.plane_table + (plane - arguments_.arrays.first_plane)) : 0;
   }
   LBM_INLINE CellCode code(unsigned pattern) const {
-    return kWalls ? __ldg(arguments_.arrays.codes + (Int(pattern) * shape().plane_slots() + place_)) : 0;
+    return kWalls ? __ldg(arguments_.arrays.codes + (Slot(pattern) * shape().plane_slots() + place_)) : 0;
   }
 
   static LBM_INLINE bool has_record(CellCode code) { return features().has_records() && (code & kHasRecord) != 0; }
@@ -109,11 +112,11 @@ class Column {
   /// Clear promises that the cell is not near a boundary.
   template <int Begin = 0, int End = Q, bool Clear = false>
   LBM_INLINE void pull(Stored (&f)[Q], int plane, CellCode code, bool active) const {
-    const Int cells[3] = {cell(arguments_.source_shift, plane - 1), cell(arguments_.source_shift, plane),
-                          cell(arguments_.source_shift, plane + 1)};
+    const Slot cells[3] = {cell(arguments_.source_shift, plane - 1), cell(arguments_.source_shift, plane),
+                           cell(arguments_.source_shift, plane + 1)};
     const auto index_of = [&](auto source) {
       using S = decltype(source);
-      return index(cells[S::kPlane + 1] + Int(to_x_[S::kX + 1] + to_row_[S::kRow + 1]), S::kDirection);
+      return index(cells[S::kPlane + 1] + Slot(to_x_[S::kX + 1] + to_row_[S::kRow + 1]), S::kDirection);
     };
     const unsigned mirrored = mirrors(plane);
     if (!active) {
@@ -136,7 +139,7 @@ class Column {
   /// Takes step 0 of the pass with what pull() gave.
   LBM_INLINE void first_step(Real (&f)[Q], int plane, CellCode code) const {
     if (has_record(code)) {
-      const Int own = cell(arguments_.source_shift, plane);
+      const Slot own = cell(arguments_.source_shift, plane);
       apply_record<L>(
           f, *record(code), [&](auto i) { return Codec::decode(load(index(own, i))); }, features(),
           arguments_.drives[0]);
@@ -151,16 +154,16 @@ class Column {
 
   /// `padding` cells further along the row.
   LBM_INLINE void store(const Real (&f)[Q], int plane, int padding) const {
-    const Int own = cell(arguments_.target_shift, plane) + padding;
+    const Slot own = cell(arguments_.target_shift, plane) + padding;
     unroll<Q>([&](auto i) { populations()[index(own, i)] = Codec::encode(f[i]); });
   }
 
  private:
   LBM_INLINE Stored* populations() const { return static_cast<Stored*>(arguments_.arrays.populations); }
-  LBM_INLINE Int cell(int shift, int plane) const {
-    return Int(PlaneRing{shift, LBM_RING}.slot(plane)) * shape().plane_slots() + place_;
+  LBM_INLINE Slot cell(int shift, int plane) const {
+    return Slot(PlaneRing{shift, LBM_RING}.slot(plane)) * shape().plane_slots() + place_;
   }
-  static LBM_INLINE Int index(Int cell, int i) { return Layout::index_f(cell, i, Int(shape().cells), Q); }
+  static LBM_INLINE Int index(Slot cell, int i) { return Layout::index_f(Int(cell), i, Int(shape().cells), Q); }
 
   LBM_INLINE Stored load(Int index) const { return load_line_pair(populations() + index); }
 
