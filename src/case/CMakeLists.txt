@@ -3,7 +3,7 @@ add_library(
   check_flow.cpp
   document.cpp
   expression.cpp
-  formula_parts.cpp
+  row_program.cpp
   identity.cpp
   key_table.cpp
   keys.cpp

@@ -9,18 +9,15 @@
 #include <utility>
 #include <vector>
 
-#include "case/formula_parts.hpp"
+#include "case/row_program.hpp"
 #include "lbm/errors.hpp"
 
 namespace lbm {
 
 /// A parser that reads x, y, z and t from its own members, and so must stay where it is.
 struct BoundParser {
-  /// `part_count` is that of FormulaParts.
-  explicit BoundParser(const std::string& formula, std::size_t part_count = 0) : parts(part_count) {
+  explicit BoundParser(const std::string& formula) {
     try {
-      if (part_count > 0) parser.DefineFun("_", [](double value) { return value; });
-      for (std::size_t k = 0; k < part_count; ++k) parser.DefineVar(fmt::format("_{}", k), &parts[k]);
       parser.ClearConst();  // muparser's _pi has only 12 decimals
       parser.DefineConst("pi", std::numbers::pi);
       parser.DefineFun("floor", [](double value) { return std::floor(value); });
@@ -49,7 +46,6 @@ struct BoundParser {
   mu::Parser parser;
   Vec3 position{};
   double time = 0;
-  std::vector<double> parts;
 };
 
 namespace {
@@ -69,6 +65,12 @@ bool assigns(std::string_view formula) {
 UsedVariables variables_in(const mu::Parser& parser) {
   const mu::varmap_type& used = parser.GetUsedVar();
   return {{used.contains("x"), used.contains("y"), used.contains("z")}, used.contains("t")};
+}
+
+std::vector<double> columns_of(const Case& setup) {
+  std::vector<double> columns(setup.grid.cells[0]);
+  for (std::int64_t x = 0; x < setup.grid.cells[0]; ++x) columns[x] = setup.centre_of({x, 0, 0})[0];
+  return columns;
 }
 
 }  // namespace
@@ -92,34 +94,20 @@ double Evaluator::evaluate(const Vec3& position, double t) {
 }
 
 struct RowEvaluator::State {
-  State(const Case& the_case, const Expression& formula, const FormulaParts& parts)
-      : setup(the_case), rest(parts.rest, parts.texts.size()), uses(variables_of(formula).axis) {
+  State(const Case& the_case, const Expression& expression)
+      : setup(the_case),
+        bound(expression.formula),
+        program(bound.parser, bound.position.data(), columns_of(setup)),
+        uses(variables_of(expression).axis) {
     const bool planes_repeat = setup.grid.dimensions == 3 && uses[0] && uses[1] && !uses[2];
     kept.resize(planes_repeat ? setup.grid.cells[1] : 1);
-    for (std::int64_t x = 0; x < setup.grid.cells[0]; ++x) columns.push_back(setup.centre_of({x, 0, 0})[0]);
-    for (std::size_t k = 0; k < parts.texts.size(); ++k) add_part({0, parts.texts[k]}, &rest.parts[k]);
-  }
-
-  void add_part(const Expression& part, double* variable) {
-    Evaluator evaluate(part);
-    if (!variables_of(part).axis[0]) {
-      per_row.emplace_back(variable, std::move(evaluate));
-      return;
-    }
-    std::vector<double>& table = per_column.emplace_back(variable, columns).second;
-    for (double& entry : table) entry = evaluate({entry, 0, 0});
   }
 
   void evaluate_row(const CellIndex& first, std::vector<double>& values) {
-    rest.position = setup.centre_of(first);
-    for (auto& [variable, evaluate] : per_row) *variable = evaluate(rest.position);
-    if (!uses[0]) return values.assign(columns.size(), rest.parser.Eval());
-    values.resize(columns.size());
-    for (std::size_t x = 0; x < columns.size(); ++x) {
-      rest.position[0] = columns[x];
-      for (const auto& [variable, table] : per_column) *variable = table[x];
-      values[x] = rest.parser.Eval();
-    }
+    bound.position = setup.centre_of(first);
+    const std::span<const double> results = program.run();
+    values.assign(results.begin(), results.end());
+    values.resize(setup.grid.cells[0], results.front());
   }
 
   struct Row {
@@ -128,17 +116,14 @@ struct RowEvaluator::State {
   };
 
   const Case& setup;
-  BoundParser rest;
+  BoundParser bound;
+  RowProgram program;
   std::array<bool, 3> uses;
-  std::vector<double> columns;  ///< x of each
-  std::vector<Row> kept;        ///< the latest, or one for each y
-  // Each part's variable in `rest`, and the source of its value.
-  std::vector<std::pair<double*, Evaluator>> per_row;
-  std::vector<std::pair<double*, std::vector<double>>> per_column;
+  std::vector<Row> kept;  ///< the latest, or one for each y
 };
 
 RowEvaluator::RowEvaluator(const Case& setup, const Expression& expression)
-    : state_(std::make_unique<State>(setup, expression, split_by_axes(expression.formula))) {}
+    : state_(std::make_unique<State>(setup, expression)) {}
 RowEvaluator::RowEvaluator(RowEvaluator&& other) noexcept = default;
 RowEvaluator& RowEvaluator::operator=(RowEvaluator&& other) noexcept = default;
 RowEvaluator::~RowEvaluator() = default;

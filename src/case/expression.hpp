@@ -31,8 +31,8 @@ class Evaluator {
   std::unique_ptr<Formula> formula_;
 };
 
-/// Evaluates a formula at the centres of a row of cells, with the bits that Evaluator gives. It is faster, since it
-/// evaluates functions and powers of x alone just once, and those without x once per row. Each thread needs its own.
+/// Evaluates a formula at the centres of a row of cells, with the bits that Evaluator gives but several times as fast.
+/// Each thread needs its own.
 class RowEvaluator {
  public:
   /// `expression` is no constant. It keeps a reference to the case.

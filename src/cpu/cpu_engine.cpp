@@ -37,9 +37,10 @@ class CpuEngine final : public Engine {
   };
 
   struct Worker {
-    explicit Worker(int directions) : scratch(directions, kRun), states(4, kRun) {}
+    explicit Worker(int directions) : scratch(directions, kRun), states(4, kRun), given(4, kRun) {}
     typename Populations<Stored>::Scratch scratch;
     RowBuffer<Real> states;
+    RowBuffer<double> given;  ///< states that are to be written
 
     State<Real> state(int k) const {
       return {states.row(0)[k], {states.row(1)[k], states.row(2)[k], states.row(3)[k]}};
@@ -96,20 +97,17 @@ class CpuEngine final : public Engine {
 
   void write_states(const Planes& planes, std::span<const CellState> states) override {
     const bool uniform = states.size() == 1;
-    with_lattice(setup_.problem.lattice, [&]<class L>(L /*lattice*/) {
-      for_each_run(planes, [&](const Run& run, Worker& worker) {
-        const Rows<Real> rows = worker.scratch.reals.rows(L::Q);
-        double f[L::Q] = {};
-        for (int k = 0; k < run.count; ++k) {
-          if (k == 0 || !uniform) {
-            const CellState& state = states[uniform ? 0 : place_in(planes, run) + k];
-            const auto [ux, uy, uz] = state.velocity;
-            set_equilibrium<L>(f, State<double>{state.density_excess, {ux, uy, uz}}, setup_.problem.parameters.force);
-          }
-          for (int i = 0; i < L::Q; ++i) rows[i][k] = run.codes[k] == kSolid ? 0 : static_cast<Real>(f[i]);
-        }
-        populations_.write(run.slot, run.count, worker.scratch, context_.beyond_cache);
-      });
+    for_each_run(planes, [&](const Run& run, Worker& worker) {
+      const Rows<double> given = worker.given.rows(4);
+      for (int k = 0; k < run.count; ++k) {
+        const CellState& state = states[uniform ? 0 : place_in(planes, run) + k];
+        given[0][k] = state.density_excess;
+        for (int a = 0; a < 3; ++a) given[a + 1][k] = state.velocity[a];
+      }
+      const Rows<Real> rows = worker.scratch.reals.rows(directions());
+      context_.kernels.equilibria(given.data(), run.count, setup_.problem.parameters.force, rows.data());
+      clear_solid(run, rows);
+      populations_.write(run.slot, run.count, worker.scratch, context_.beyond_cache);
     });
   }
 
@@ -222,9 +220,7 @@ class CpuEngine final : public Engine {
     for_each_run(planes, [&](const Run& run, Worker& /*worker*/) {
       const Rows<Stored> rows = rows_in(reinterpret_cast<Stored*>(bytes), planes, run);
       populations_.read_stored(run.slot, run.count, rows.data());
-      for (int k = 0; k < run.count; ++k) {
-        for (int i = 0; run.codes[k] == kSolid && i < directions(); ++i) rows[i][k] = Stored{};
-      }
+      clear_solid(run, rows);
     });
   }
 
@@ -277,6 +273,13 @@ class CpuEngine final : public Engine {
       rows[i] = buffer + ((run.plane - planes.range.begin) * directions() + i) * shape().plane_cells() + run.in_plane;
     }
     return rows;
+  }
+
+  template <class T>
+  void clear_solid(const Run& run, const Rows<T>& rows) const {
+    for (int k = 0; k < run.count; ++k) {
+      for (int i = 0; run.codes[k] == kSolid && i < directions(); ++i) rows[i][k] = T{};
+    }
   }
 
   void find_states(const Run& run, Worker& worker) const {

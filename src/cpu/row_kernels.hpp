@@ -74,6 +74,8 @@ struct RowKernels {
   void (*step)(const RowJob<Real>& job);
   /// Fills four rows: density excess and velocity.
   void (*states)(const Real* const* populations, int count, const Real (&force)[3], Real* const* states);
+  /// The reverse.
+  void (*equilibria)(const double* const* states, int count, const double (&force)[3], Real* const* populations);
 };
 
 /// For a layout that keeps each cell's `directions` values side by side.

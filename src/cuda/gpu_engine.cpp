@@ -92,7 +92,12 @@ class GpuEngine final : public Engine, private TestTrack {
   void write_states(const Planes& planes, std::span<const CellState> states) override {
     const int stride = states.size() == 1 ? 0 : 1;
     in_pieces(planes, sizeof(CellState), [&](const Query& query, std::int64_t first, void* staged) {
-      copy(staged, &states[first * stride], sizeof(CellState) * (stride == 0 ? 1 : query.cells), Queue::urgent);
+      const std::int64_t count = stride == 0 ? 1 : query.cells;
+      // The driver would pass them through pinned memory too, but with one thread.
+      CellState* const pinned = shared_with_host<CellState>(count);
+#pragma omp parallel for schedule(static) num_threads(setup_.threads) if (count > 1)
+      for (std::int64_t k = 0; k < count; ++k) pinned[k] = states[first * stride + k];
+      copy(staged, pinned, sizeof(CellState) * count, Queue::urgent);
       run("write_states", per_cell(query), query, staged, stride);
     });
   }

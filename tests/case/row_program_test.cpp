@@ -1,5 +1,3 @@
-#include "case/formula_parts.hpp"
-
 #include <bit>
 #include <cmath>
 #include <random>
@@ -10,38 +8,29 @@
 namespace lbm::test {
 namespace {
 
-TEST(FormulaParts, AreTheLargestCallsAndPowersThatKeepXApart) {
-  const FormulaParts parts = split_by_axes("exp(-sin(x)) * max(cos(y*z), (x - 1)^2) + (y)^2^x + exp(-sin(x))/sqrt(2)");
-  EXPECT_THAT(parts.texts, testing::ElementsAre("exp(-sin(x))", "cos(y*z)", "(x - 1)^2"));
-  EXPECT_EQ(parts.rest, "_(_0) * max(_(_1), _(_2)) + (y)^2^x + _(_0)/sqrt(2)");
-}
-
-TEST(FormulaParts, KeepAChainOfPowersAcrossAControlCharacter) {
-  EXPECT_THAT(split_by_axes("sin(x)^2 \f^y").texts, testing::ElementsAre("sin(x)"));
-}
-
 std::string random_formula(std::mt19937& random, int depth) {
   const auto any = [&](std::initializer_list<const char*> texts) { return texts.begin()[random() % texts.size()]; };
   if (depth == 0) return any({"x", "x", "y", "z", "pi", "0.3", "2", "1e-1", "7E1"});
   const std::string a = random_formula(random, depth - 1);
   const std::string b = random_formula(random, static_cast<int>(random() % depth));
-  const std::string power = any({"", "", "^2", " ^ 3", "^0.5", "^2e0", "^2 ^0.5", "^-1", "^y"});
-  const std::string sign = any({"+", " - ", "*", "/", "^", " < "});
+  const std::string power = any({"", "", "^2", " ^ 3", "^4", "^0.5", "^2e0", "^2 ^0.5", "^-1", "^y"});
+  const std::string sign = any({"+", " - ", "*", "/", "^", " < ", " <= ", ">", ">=", "==", "!=", "&&", "||"});
   const std::string name = any({"", "", "sin", "exp", "abs", "log10"});
-  const std::array forms{a + sign + b, name + "(" + a + ")" + power,
-                         "(-" + name + "(" + a + ")" + power + sign + b + ")", "max(" + a + ", " + b + ")" + power,
-                         "(" + b + " > 0.4 ? " + a + " : 1)" + power};
+  const std::array forms{
+      a + sign + b, name + "(" + a + ")" + power, "(-" + name + "(" + a + ")" + power + sign + b + ")",
+      any({"max(", "sum(", "mod(", "atan2("}) + a + ", " + b + ")" + power,
+      "(" + b + any({" > 0.4", ""}) + " ? " + a + " : " + any({"1", "x", "z < 0.5 ? y : x^2"}) + ")" + power};
   return forms[random() % forms.size()];
 }
 
-TEST(FormulaParts, ARowHasTheBitsOfItsCellsOneByOne) {
+TEST(RowProgram, ARowHasTheBitsOfItsCellsOneByOne) {
   const Case setup = parse_case(
       "flow: {reynolds: 1, length: 1, velocity: 1}\n"
       "domain: {size: [1, 1, 1], origin: [-0.3, 0.1, 0.2], resolution: 5}\n"
       "run: {until: 1}\n");
   const auto bits = [](double value) { return std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value); };
   std::mt19937 random(1);
-  for (int trial = 0; trial < 1000; ++trial) {
+  for (int trial = 0; trial < 3000; ++trial) {
     const Expression formula{0, random_formula(random, 1 + trial % 5)};
     Evaluator at_cell(formula);
     RowEvaluator along_row(setup, formula);
