@@ -65,11 +65,12 @@ template <class L, Collision Kind, Scope S, class Real>
                                               : streams.within(in_start + place_of(cells.begin - 1, job.upstream.jump));
     Neighbour<Real> after = streams.within(0);
     Shift<Real, -1> down = inner_shift;
+    Prefetcher prefetcher(job.prefetch, job.position[0], row, cells.begin);
     std::int64_t x = cells.begin;
     do {
       const std::int64_t first = opaque(in_start + place_of(x, job.upstream.jump));
       const std::int64_t target = opaque(out_start + place_of(x, job.out.jump));
-      if (fetches) job.shares_lines ? opaque(&streams)->claim_ahead(first, target) : prefetch(job, row, x);
+      if (fetches) job.shares_lines ? opaque(&streams)->claim_ahead(first, target) : prefetcher.fetch(V::kLanes);
       after.place = kPlain ? first + V::kLanes : in_start + place_of(x + V::kLanes, job.upstream.jump);
       if (x >= last) {
         after = saves_end ? streams.saved_end() : streams.outside(in_start);

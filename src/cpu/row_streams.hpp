@@ -100,15 +100,33 @@ class Streams {
   const Real* to_saved_[L::Q];
 };
 
-template <class Real>
-LBM_INLINE void prefetch(const RowJob<Real>& job, int row, std::int64_t x) {
-  constexpr int kLine = 64;
-  const Prefetch& lines = job.prefetch;
-  if (x * lines.cell_bytes % kLine != 0) return;
-  const char* const at =
-      lines.start + (row * lines.row_stride + offset_of(job.position[0], x, lines.jump)) * lines.cell_bytes;
-  for (int k = 0; k < lines.streams; ++k) __builtin_prefetch(at + lines.offsets[k], 0, 2);
-}
+/// Fetches a job's share of main memory, a vector's worth at a time.
+class Prefetcher {
+ public:
+  /// From the cell `x` of a run that starts at the grid's cell `first_x`.
+  LBM_INLINE Prefetcher(const Prefetch& lines, int first_x, int row, int x)
+      : lines_(lines),
+        done_(first_x + x),
+        at_((row * lines.row_stride + offset_of(first_x, x, lines.jump)) * lines.cell_bytes) {}
+
+  LBM_INLINE void fetch(int cells) {
+    constexpr int kLine = 64;
+    const int bytes = cells * lines_.cell_bytes;
+    if ((at_ & (kLine - 1)) < bytes) {
+      const char* const start = lines_.start + at_;
+      int k = lines_.streams;
+      do __builtin_prefetch(start + lines_.offsets[k - 1], 0, 2);
+      while (--k > 0);
+    }
+    at_ += bytes;
+    if (lines_.jump != 0 && (done_ += cells) % kRowAlignment == 0) at_ += lines_.jump * lines_.cell_bytes;
+  }
+
+ private:
+  const Prefetch& lines_;
+  unsigned done_;
+  std::int64_t at_;  ///< in bytes
+};
 
 }  // namespace
 }  // namespace lbm::cpu
