@@ -60,13 +60,15 @@ Tiling Crew<Stored>::fastest_of(const std::vector<Tiling>& tilings, Pass pass) {
 template <class Stored>
 void Crew<Stored>::adopt(const Tiling& tiling) {
   tiling_ = tiling;
+  const bool in_lockstep = tiling.steps_in_lockstep > 0;
   stages_.clear();
   for (int thread = 0; thread < context_.setup.threads; ++thread) {
-    stages_.push_back(std::make_unique<Stages<Stored>>(context_, tiling.tile.width, tiling.steps));
+    stages_.push_back(std::make_unique<Stages<Stored>>(context_, tiling.tile,
+                                                       std::max(tiling.steps, tiling.steps_in_lockstep),
+                                                       in_lockstep ? Rim::handed_in : Rim::recomputed));
   }
   lockstep_.reset();
-  if (tiling.steps_in_lockstep > 0)
-    lockstep_.emplace(context_, ceil_div(context_.setup.shape.planes, tiling.tile.planes));
+  if (in_lockstep) lockstep_.emplace(context_, ceil_div(context_.setup.shape.planes, tiling.tile.planes));
 }
 
 template <class Stored>

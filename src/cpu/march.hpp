@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "cpu/stages.hpp"
 
 namespace lbm::cpu {
@@ -11,12 +13,14 @@ void march(Stages<Stored>& stages, const Pass& pass, const TileBox& tile, int di
   while (stages.next_line(pass.steps).plane < tile.planes.end) {
     const int rows = stages.begin_turn();
     // The stages share out the next turn's reads, so that memory works all the while the core does.
-    int sharing = 0, fetched = 0;
-    for (int stage = 1; stage <= pass.steps; ++stage) sharing += stages.is_busy(stage) ? 1 : 0;
+    int busy = 0, served = 0;
+    for (int stage = 1; stage <= pass.steps; ++stage) busy += stages.is_busy(stage) ? 1 : 0;
+    const int shares = std::min(busy, directions / 3);  // a smaller share is not worth its instructions
+    const auto fetched_by = [&](int count) { return count == 0 ? 0 : count * shares / busy * directions / shares; };
     for (int stage = stages.first_stage(); stage <= pass.steps; ++stage) {
-      const int share = stage > 0 && stages.is_busy(stage) ? (directions - fetched) / sharing-- : 0;
-      stages.prefetch_during(stage, {fetched, fetched + share});
-      fetched += share;
+      const int before = fetched_by(served);
+      served += stage > 0 && stages.is_busy(stage) ? 1 : 0;
+      stages.prefetch_during(stage, {before, fetched_by(served)});
       stages.advance(stage, rows);
     }
   }

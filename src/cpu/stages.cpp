@@ -5,9 +5,6 @@
 namespace lbm::cpu {
 namespace {
 
-/// Setting a job up takes as long as two or three vectors.
-constexpr int kVectorsPerTurn = 32;
-
 template <class Stored>
 int widest_row(const PassContext<Stored>& context, int width, int steps) {
   const int nx = context.setup.shape.nx, lanes = context.kernels.lanes;
@@ -17,13 +14,30 @@ int widest_row(const PassContext<Stored>& context, int width, int steps) {
 }  // namespace
 
 template <class Stored>
-Stages<Stored>::Stages(const PassContext<Stored>& context, int width, int steps)
+Stages<Stored>::Stages(const PassContext<Stored>& context, const Tile& largest, int steps, Rim rim)
     : context_(context),
       shape_(context.setup.shape),
-      memory_(context, widest_row(context, width, steps)),
+      memory_(context, widest_row(context, largest.width, steps)),
       queues_(context.stencil, context.setup.problem.features, context.kernels.lanes),
       first_stage_(memory_.is_in_place() ? 1 : 0),
-      is_flat_(context.stencil.dimensions == 2) {}
+      is_flat_(context.stencil.dimensions == 2) {
+  // Memory is taken now, since a thread could not report the lack of it.
+  const int rows = is_flat_ ? 1 : largest.rows + 2 * (rim == Rim::recomputed ? steps : 1);
+  start_queues({widest_row(context, largest.width, steps), rows, largest.planes}, steps, rim);
+}
+
+template <class Stored>
+void Stages<Stored>::start_queues(const Tile& widened_tile, int steps, Rim rim) {
+  const auto [width, rows, planes] = widened_tile;
+  const int writers = steps - first_stage_;
+  if (rim == Rim::handed_in) {
+    rows_per_turn_ = (planes + 2) * rows + writers * RowQueues<Real>::lag(context_.stencil, rows);
+  } else {
+    rows_per_turn_ = ceil_div(kVectorsPerTurn * context_.kernels.lanes, width);
+    if (!is_flat_) rows_per_turn_ = ceil_div(rows, ceil_div(rows, rows_per_turn_));
+  }
+  queues_.start({width, rows, writers, rows_per_turn_});
+}
 
 template <class Stored>
 void Stages<Stored>::start(const Trip& trip, const TileBox& tile, Rim rim) {
@@ -40,10 +54,7 @@ void Stages<Stored>::start(const Trip& trip, const TileBox& tile, Rim rim) {
   // Segments are stepped one after the other, so the first must not shift into the last of the row before.
   const int width = segments_.back().place + segments_.back().count + (segments_.size() > 1 ? lanes : 0);
   const int lag = RowQueues<Real>::lag(context_.stencil, rows_.size());
-  rows_per_turn_ =
-      recomputes ? ceil_div(kVectorsPerTurn * lanes, width) : (tile.planes.size() + 2) * rows_.size() + writers * lag;
-  if (recomputes && !is_flat_) rows_per_turn_ = ceil_div(rows_.size(), ceil_div(rows_.size(), rows_per_turn_));
-  queues_.start({width, rows_.size(), writers, rows_per_turn_});
+  start_queues({width, rows_.size(), tile.planes.size()}, trip.steps(), rim);
   coming_ = memory_.prefetch_for(width);
 
   for (int s = first_stage_; s <= trip.steps(); ++s) {

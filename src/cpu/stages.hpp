@@ -35,8 +35,8 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
  public:
   using Real = typename Storage<Stored>::Real;
 
-  /// For tiles up to `width` cells wide, and passes up to `steps`.
-  Stages(const PassContext<Stored>& context, int width, int steps);
+  /// For tiles up to `largest`, and trips up to `steps`.
+  Stages(const PassContext<Stored>& context, const Tile& largest, int steps, Rim rim);
 
   /// With a rim that is handed in, the whole trip is one turn, which this begins.
   void start(const Trip& trip, const TileBox& tile, Rim rim);
@@ -96,6 +96,7 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
 
   static constexpr int kMostRowsPerJob = 64;
 
+  void start_queues(const Tile& widened_tile, int steps, Rim rim);
   void cut_into_segments(int rim);
   Task task_for(int stage, const Segment& segment) const;
   Line after(Line line, int rows) const;

@@ -32,6 +32,9 @@ struct Line {
   int plane = 0;
 };
 
+/// Short rows are stepped several at a time, since setting a job up takes as long as two or three vectors.
+constexpr int kVectorsPerTurn = 32;
+
 /// Cells that a tile narrower than the grid recomputes at each side: together a whole number of vectors, and for a
 /// layout in blocks each alone.
 constexpr int x_rim(int steps, int lanes, int contiguous) {

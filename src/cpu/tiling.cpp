@@ -47,7 +47,8 @@ class CostModel {
     const auto rows_with_rim = [&](int rim) {
       return tile.rows + (tile.rows < shape.rows || shape.periodic_rows ? 2.0 * rim * row_rim_ : 0);
     };
-    const double row_start = queues > 0 ? kRowStart * lanes_ : 0;
+    const double row_start =
+        queues == 0 ? 0 : kRowStart * lanes_ + kJobStart * std::min<double>(lanes_, width / kVectorsPerTurn);
     double updates = 0;
     for (int rim = 0; rim < steps; ++rim) {
       updates += ((rim == 0 ? tile.width : width) + row_start) * rows_with_rim(rim) * (tile.planes + 2 * rim);
@@ -82,9 +83,10 @@ class CostModel {
 
  private:
   // Fitted to sweeps of tiles on Zen 5 and Sapphire Rapids.
-  static constexpr double kMemoryTrip = 2.5;     // reading and writing a cell in main memory
-  static constexpr double kCacheTrip = 0.25;     // the same in the last-level cache
-  static constexpr double kRowStart = 0.4;       // in vectors
+  static constexpr double kMemoryTrip = 2.5;  // reading and writing a cell in main memory
+  static constexpr double kCacheTrip = 0.25;  // the same in the last-level cache
+  static constexpr double kRowStart = 0.3;    // in vectors
+  static constexpr double kJobStart = 2.5;
   static constexpr double kStreamStart = 12;     // in vectors, in main memory
   static constexpr double kUsablePrivate = 0.9;  // share of a cache that the queues may fill for free
   static constexpr double kUsableShared = 0.7;
