@@ -34,7 +34,7 @@ struct EngineSetup {
   int threads = 1;
   int gpu_index = 0;
   std::optional<Tile> tile;  ///< in place of the engine's own choice
-  int ring_slots = 0;        ///< of a lean ring; otherwise no time step wraps around the storage
+  int ring_slots = 0;        ///< 0 for a pair of buffers, where no time step wraps around the storage
   bool has_ghosts = false;
 };
 
@@ -66,8 +66,8 @@ class Engine {
   /// The steps of the next pass, when `left` are to be taken: never more than were tuned.
   virtual int steps_for(std::int64_t left) const = 0;
 
-  /// These two only queue their work: a GPU does it beside the
-  /// functions further down, a CPU in wait().
+  /// These two only queue their work, which is done when wait() returns. With ghost planes, a GPU does it beside the
+  /// functions further down.
   virtual void start_pass(const Pass& pass) = 0;
   virtual void start_copy(const Planes& from, std::int64_t first_target_plane) = 0;
   virtual void wait() = 0;

@@ -72,7 +72,7 @@ EngineSetup engine_setup(const Problem& problem, const LinkSource& links, const 
                     options.threads,
                     options.gpu_index,
                     options.tile,
-                    options.storage.is_lean() ? static_cast<int>(options.storage.slots()) : 0,
+                    options.storage.is_pair() ? 0 : static_cast<int>(options.storage.slots()),
                     options.storage.ghosts != 0};
   setup.geometry = flatten(links, setup.problem, setup.shape, options.owned, options.storage.fused_steps - 1);
   return setup;

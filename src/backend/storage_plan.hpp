@@ -29,6 +29,7 @@ struct StoragePlan {
   double bytes = 0;  ///< a double, since a request may be absurdly large
 
   std::int64_t slots() const { return planes + 2 * ghosts + spare; }
+  bool is_pair() const { return spare == planes + 2 * ghosts; }
   bool is_lean() const { return spare < planes + 2 * ghosts; }
 };
 

@@ -146,6 +146,8 @@ Expression parse_expression(const std::string& formula) {
     throw InputError(fmt::format("it has {} characters, and the limit is {}", formula.size(), kMaxExpressionLength));
   }
   if (formula.find_first_of(std::string_view("\"\0", 2)) != std::string::npos) throw InputError("it holds text");
+  // Some versions of muparser have it.
+  if (formula.find("rnd") != std::string::npos) throw InputError("it holds rnd, but a run must be repeatable");
   if (formula.find("**") != std::string::npos) throw InputError("write powers with ^");
   if (assigns(formula)) throw InputError("it holds \"=\"; give the right-hand side alone, or compare with ==");
   const BoundParser bound(formula);

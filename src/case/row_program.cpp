@@ -23,7 +23,6 @@ double at(const std::vector<double>& values, std::size_t x) { return values[valu
 double call(const mu::SToken& token, const std::vector<double>& arguments) {
   const mu::generic_callable_type& function = token.Fun.cb;
   if (token.Fun.argc < 0) return function.call_multfun(arguments.data(), -token.Fun.argc);
-  if (token.Fun.argc == 0) return function.call_fun<0>();
   if (token.Fun.argc == 2) return function.call_fun<2>(arguments[0], arguments[1]);
   throw std::logic_error("a formula calls a function with an unforeseen number of arguments");
 }

@@ -23,6 +23,9 @@ class Lockstep {
       moving_along_[1 + along_of(context.stencil.group[i])].push_back(i);
       moving_across_[1 + across_of(context.stencil.group[i])].push_back(i);
     }
+    const Shape& shape = context.setup.shape;
+    const std::size_t size = moving_along_[0].size() * (shape.rows + 2) * shape.pitch;
+    for (Border& border : borders_) border.buffers.fill(std::vector<Real>(size));
   }
 
   /// The threads of all layers must run at once. With two steps or more, the trip may end where it starts.
@@ -33,7 +36,7 @@ class Lockstep {
     Border* const below = wraps || layer > 0 ? &borders_[layer] : nullptr;
     Border* const above = wraps || layer + 1 < layers ? &borders_[(layer + 1) % layers] : nullptr;
     const auto [begin, end] = tile.planes;
-    // What comes from above is awaited as late as may be: the last plane but one already reaches into its place.
+    // What comes from above is taken in late, but before the last plane but one, whose output overlaps its place.
     const int late = std::max(begin, end - 2);
 
     stages.start(trip, tile, Rim::handed_in);
@@ -89,9 +92,7 @@ class Lockstep {
   void send(Border& border, const Layer& layer, int plane, int along) const {
     std::atomic<unsigned>& sent = border.way(along).sent;
     const unsigned message = sent.load(std::memory_order_relaxed);
-    std::vector<Real>& buffer = border.buffer(message, along);
-    buffer.resize(moving_along_[1 + along].size() * layer.plane_size);
-    Real* next = buffer.data();
+    Real* next = border.buffer(message, along).data();
     for (const int i : moving_along_[1 + along]) next = std::copy_n(layer.plane(plane, i), layer.plane_size, next);
     sent.store(message + 1, std::memory_order_release);
   }

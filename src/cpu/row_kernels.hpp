@@ -9,7 +9,7 @@
 #include "lbm/physics/model.hpp"
 #include "lbm/physics/storage.hpp"
 
-// The vector code, compiled once per instruction set. It works on plain rows, and knows nothing of layouts or tiles.
+// The vector code, compiled once per instruction set. It works on rows, and knows nothing of tiles.
 // It handles whole vectors, so it may touch up to a vector beyond either end of a row.
 namespace lbm::cpu {
 

@@ -39,9 +39,8 @@ class RowKinds {
     }
   }
 
-  RowKind at(int row, int plane) const {
-    return kinds_.empty() ? RowKind::clear : kinds_[setup_.geometry.row_number(setup_.shape, row, plane)];
-  }
+  /// Only with walls.
+  RowKind at(int row, int plane) const { return kinds_[setup_.geometry.row_number(setup_.shape, row, plane)]; }
 
  private:
   const EngineSetup& setup_;

@@ -21,7 +21,7 @@ Stages<Stored>::Stages(const PassContext<Stored>& context, const Tile& largest, 
       queues_(context.stencil, context.setup.problem.features, context.kernels.lanes),
       first_stage_(memory_.is_in_place() ? 1 : 0),
       is_flat_(context.stencil.dimensions == 2) {
-  // Memory is taken now, since a thread could not report the lack of it.
+  // The queues are allocated now, since a thread could not report a lack of memory.
   const int rows = is_flat_ ? 1 : largest.rows + 2 * (rim == Rim::recomputed ? steps : 1);
   start_queues({widest_row(context, largest.width, steps), rows, largest.planes}, steps, rim);
 }

@@ -122,7 +122,7 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
   Segment last_segment_{};
   std::vector<Stage> stages_;
   std::array<const CellCode*, kMostRowsPerJob> codes_{};
-  Prefetch coming_{};  ///< what the next turn reads of main memory; it starts at the end of its rows
+  Prefetch coming_{};  ///< the next turn's reads. It starts past their last row, and jobs count back from there.
 };
 
 template <class Stored>

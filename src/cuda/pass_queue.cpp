@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace lbm::cuda {
 namespace {
 
 constexpr std::int64_t kMostCellsToCollect = 1 << 21;
 constexpr std::size_t kLongestSeries = 120;
-constexpr std::size_t kRecentSeries = 8;  // an odd number of passes starts from each buffer in turn
+constexpr std::size_t kRecentSeries = 8;  // a few lengths, each from either buffer
 
 }  // namespace
 
@@ -25,7 +26,6 @@ bool PassQueue::Entry::operator==(const Entry& other) const {
          std::equal(pass.drives.begin(), pass.drives.begin() + pass.steps, other.pass.drives.begin(), is_same);
 }
 
-// With ghost planes, a pass must be under way while they are exchanged.
 PassQueue::PassQueue(const EngineSetup& setup, const Gpu& gpu, const Arrays& arrays)
     : setup_(setup),
       gpu_(gpu),
@@ -61,18 +61,18 @@ void PassQueue::add(const PassKernel& kernel, const Pass& pass) {
 
 void PassQueue::flush() {
   if (collected_.empty()) return;
+  std::vector<Entry> entries = std::exchange(collected_, {});
   const auto launch_all = [&] {
-    for (const auto& [kernel, pass] : collected_) launch(*kernel, pass);
+    for (const auto& [kernel, pass] : entries) launch(*kernel, pass);
   };
-  if (const auto series = std::ranges::find(recent_, collected_, &Series::entries); series != recent_.end()) {
+  if (const auto series = std::ranges::find(recent_, entries, &Series::entries); series != recent_.end()) {
     if (!series->recording) series->recording.emplace(launch_all);
     series->recording->replay();
   } else {
     launch_all();
     if (recent_.size() == kRecentSeries) recent_.pop_front();
-    recent_.push_back({collected_, {}});
+    recent_.push_back({std::move(entries), {}});
   }
-  collected_.clear();
 }
 
 }  // namespace lbm::cuda

@@ -46,7 +46,7 @@ class PassQueue {
   const EngineSetup& setup_;
   const Gpu& gpu_;
   const Arrays& arrays_;
-  bool collects_;
+  bool collects_;  ///< not with ghost planes: a pass must be under way while they are exchanged
   std::vector<Entry> collected_;
   std::deque<Series> recent_;
 };

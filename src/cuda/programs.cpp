@@ -54,9 +54,6 @@ Program pass_program(const EngineSetup& setup, const Launch& launch) {
        fmt::format("LBM_FEATURES={}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}", features.forced, features.smagorinsky,
                    features.walls, features.interpolated, features.outlets, features.moving_faces, features.slip_faces,
                    features.sponge_faces, features.damps_backflow, features.continued_faces, features.regularizes)});
-  if (const char* x = getenv("X"))
-    for (int k = 0; x[k]; ++k)
-      if (x[k] != '0') program.defines.push_back(fmt::format("X{}={}", k, x[k]));
   if (launch.steps > 1) {
     program.defines.insert(program.defines.end(),
                            {fmt::format("LBM_HAS_SOLID_TILES={}", setup.geometry.solid_share > 0.2),

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <map>
 #include <mutex>
 
@@ -119,17 +120,23 @@ double time_on_device(const std::function<void()>& enqueue) {
 }
 
 Recording::Recording(const std::function<void()>& enqueue) {
-  check(cudaStreamCreateWithFlags(&main_stream, cudaStreamNonBlocking), "open a queue");
-  const auto close = [](cudaStream_t stream) {
-    main_stream = nullptr;
-    cudaStreamDestroy(stream);
-  };
-  const std::unique_ptr<CUstream_st, decltype(close)> stream(main_stream, close);
-  check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeRelaxed), "record launches");
-  enqueue();
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "open a queue");
+  const std::shared_ptr<CUstream_st> stream_owner(stream, cudaStreamDestroy);
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "record launches");
+  std::exception_ptr failure;
+  main_stream = stream;
+  try {
+    enqueue();
+  } catch (...) {
+    failure = std::current_exception();  // the capture must end in any case
+  }
+  main_stream = nullptr;
   cudaGraph_t graph = nullptr;
-  check(cudaStreamEndCapture(stream.get(), &graph), "record launches");
-  const std::shared_ptr<CUgraph_st> owner(graph, cudaGraphDestroy);
+  const cudaError_t status = cudaStreamEndCapture(stream, &graph);
+  const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> graph_owner(graph, cudaGraphDestroy);
+  if (failure) std::rethrow_exception(failure);
+  check(status, "record launches");
   cudaGraphExec_t ready = nullptr;
   check(cudaGraphInstantiate(&ready, graph, 0), "record launches");
   graph_.reset(ready, cudaGraphExecDestroy);

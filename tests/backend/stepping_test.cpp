@@ -130,6 +130,15 @@ TEST_P(Stepping, SkipsSolidTilesWithoutChangingTheFlow) {
   expect_matches_reference(scenario, {on_gpu(), "soa", 3, 2, Tile{32, 4, 60}}, 1e-7);
 }
 
+TEST_P(Stepping, TurnsARingThatIsLargerThanAPair) {
+  const Scenario scenario = periodic_wave(LatticeKind::d3q19, {40, 6, 2}, Collision::trt, Precision::fp32);
+  SlabOptions options = options_for(scenario, Way{on_gpu()});
+  options.storage = {1, 2, 1, 5};
+  const auto slab = open(scenario, options);
+  slab->advance(0, kSteps);
+  EXPECT_EQ(slab->checksum(), checksum_after_steps(scenario, {on_gpu()}));
+}
+
 TEST_P(Stepping, HandlesAnyPeriodicSize) {
   const std::pair<LatticeKind, CellIndex> grids[] = {
       {LatticeKind::d3q19, {250, 37, 3}},  {LatticeKind::d2q9, {33, 31, 1}}, {LatticeKind::d3q19, {5, 3, 2}},

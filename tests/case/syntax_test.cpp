@@ -130,6 +130,7 @@ TEST(Formulas, MistakesAreExplained) {
   refused("0,1*x", "decimals with a point");
   refused("x=3", "right-hand side");
   refused("x**2", "^");
+  refused("x + rnd()", "repeatable");
   refused("2*r", "character 3");
   refused("sin(x", "parenthesis");
   refused("z", "2D");

@@ -10,7 +10,7 @@ LBM_INLINE constexpr BlockPlan plan() { return {Q, kSteps, LBM_WIDTH, LBM_ROWS, 
 LBM_INLINE constexpr bool is_straight(int i) { return along<L>(i) != 0 && L::speed_squared(i) == 1; }
 LBM_INLINE constexpr int planes_held(int i) { return plan().planes_held(along<L>(i), is_straight(i)); }
 
-/// Of one plane of the directions before `end` that have this many held.
+/// The size of one plane's arrays, summed over the directions below `end` of which `planes` planes are held.
 LBM_INLINE constexpr int elements_before(int end, int planes) {
   int elements = 0;
   for (int i = 1; i < end; ++i) elements += planes_held(i) == planes ? plan().cells_before(kRim, is_straight(i)) : 0;

@@ -70,7 +70,7 @@ class March {
 
   LBM_INLINE void run() {
     const int first = kPeriodicPlanes ? begin_ - kRim : max(begin_ - kRim, 0);
-    clear_from_ = first;
+    clear_from_ = kSkipsSteps ? begin_ + kRim : first;  // a clear turn leaves out no step of the run-in
     set_next_code(code(column_.pattern(first)), first);
     pattern_ = column_.pattern(first + 1);
     wait_for_earlier_pass();
@@ -103,7 +103,7 @@ class March {
   LBM_INLINE bool is_clear(int plane) const {
     const unsigned mirrors =
         column_.mirrors(min(plane + 1, shape().planes - 1)) | column_.mirrors(max(plane - kRim, 0));
-    return plane >= clear_from_ && (mirrors == 0 || !has_cell());
+    return plane >= clear_from_ && plane + 1 < end_ + kRim && (mirrors == 0 || !has_cell());
   }
 
   /// Starts to load populations [Begin, End) of the next plane. Waiting for one load waits for all that are under way,
@@ -112,7 +112,7 @@ class March {
   LBM_INLINE void fetch(int plane) {
     const bool in_box = kWalls ? next_code_ != kSolid : kPeriodicPlanes || plane < shape().planes;
     column_.template pull<Begin, End, Clear>(arriving_, plane, next_code_,
-                                             has_cell() && plane < end_ + kRim && (Clear || in_box));
+                                             has_cell() && (Clear || (plane < end_ + kRim && in_box)));
     if constexpr (Begin == 0) {
       later_code_ = code(pattern_);
       pattern_ = column_.pattern(plane + 2);
@@ -160,7 +160,7 @@ class March {
   /// Whether no cell of the warp needs Step, which is on `plane`, or any that follows.
   template <int Step, bool Clear>
   LBM_INLINE bool is_done(int plane) const {
-    if (Step >= post_.warp_steps || plane < begin_ - (kRim - Step)) return true;
+    if (Step >= post_.warp_steps || (!Clear && plane < begin_ - (kRim - Step))) return true;
     bool has_fluid = false;
     unroll<kSteps, Step>([&](auto later) { has_fluid |= codes_[later] != kSolid; });
     return kIsMuchSolid && !Clear && !any_in_warp(has_fluid);
@@ -210,7 +210,7 @@ class March {
     }
   }
 
-  /// Solid cells and padding are written only to complete a sector.
+  /// A warp with any fluid writes zeros to its solid cells and padding, so that it fills whole sectors.
   template <bool Clear>
   LBM_INLINE void store(Real (&f)[Q], int plane, bool is_fluid) const {
     if (!post_.stores || (!kSkipsSteps && plane < begin_)) return;
