@@ -60,14 +60,6 @@ CopyMethods cpu_copies(int threads, Quad* target, const Quad* source, std::int64
   return methods;
 }
 
-Work empty_launch(const Testbed& bed) {
-  if (bed.on_gpu()) return [kernel = bed.load(kKernels).kernel("do_nothing")] { kernel.launch({}, 0); };
-  return [threads = bed.threads()] {
-#pragma omp parallel num_threads(threads)
-    asm volatile("");
-  };
-}
-
 /// A limit is the best that was seen, since a disturbance only ever adds time.
 double best_seconds(const Testbed& bed, const Work& work, double seconds_per_sample) {
   const Repeatable repeat = [&](std::int64_t count) { return bed.seconds(work, count); };
@@ -76,6 +68,26 @@ double best_seconds(const Testbed& bed, const Work& work, double seconds_per_sam
   std::vector<double> samples(7);
   for (double& sample : samples) sample = repeat(count) / static_cast<double>(count);
   return spread_of(samples).min;
+}
+
+double empty_launch_seconds(const Testbed& bed) {
+  constexpr double kSample = 0.005;
+  if (!bed.on_gpu()) {
+    const auto region = [threads = bed.threads()] {
+#pragma omp parallel num_threads(threads)
+      asm volatile("");
+    };
+    return best_seconds(bed, region, kSample);
+  }
+  // Recorded, as the passes over a small grid are.
+  constexpr int kLaunches = 120;
+  const cuda::Kernel kernel = bed.load(kKernels).kernel("do_nothing");
+  const cuda::Recording recording([&] {
+    for (int k = 0; k < kLaunches; ++k) kernel.launch({}, 0);
+  });
+  return best_seconds(
+             bed, [&] { recording.replay(); }, kSample) /
+         kLaunches;
 }
 
 }  // namespace
@@ -110,7 +122,7 @@ Limits measure_limits(const Testbed& bed) {
   if (!copy.verify()) throw SystemError("a plain copy on " + bed.info().name + " came out wrong");
   return {.copy_gb_per_s = static_cast<double>(copy.bytes_moved()) / best_seconds(bed, copy.work(), 0.03) / 1e9,
           .copy_method = copy.method(),
-          .launch_seconds = best_seconds(bed, empty_launch(bed), 0.005)};
+          .launch_seconds = empty_launch_seconds(bed)};
 }
 
 }  // namespace lbm::bench
