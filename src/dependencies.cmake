@@ -22,7 +22,7 @@ if(NOT TARGET yaml-cpp::yaml-cpp) # its name before version 0.8
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser>=2.3.3) # whose bytecode RowProgram reads
 
 if(LBM_CUDA)
   find_package(CUDAToolkit 12.8 QUIET)
