@@ -1,4 +1,5 @@
-add_library(lbm_cpu STATIC cpu_engine.cpp crew.cpp host_memory.cpp processor.cpp stages.cpp system_files.cpp tiling.cpp)
+add_library(lbm_cpu STATIC
+  backlog.cpp cpu_engine.cpp crew.cpp host_memory.cpp processor.cpp stages.cpp system_files.cpp tiling.cpp)
 target_link_libraries(lbm_cpu PUBLIC OpenMP::OpenMP_CXX PRIVATE fmt::fmt)
 
 # One copy of the vector code per instruction set, each at its native width.

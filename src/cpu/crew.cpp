@@ -102,11 +102,28 @@ std::vector<Trip> Crew<Stored>::joined_passes(std::vector<Drive<double>>& drives
 }
 
 template <class Stored>
+void Crew<Stored>::march_own_tile(const Pass& pass, const TileBox& tile, int thread) {
+  const auto secure_all = [&](int /*plane*/) { return Interval{tile.planes.end, tile.planes.end}; };
+  march(*stages_[thread], pass, tile, context_.stencil.directions, secure_all);
+}
+
+template <class Stored>
+void Crew<Stored>::march_shared_tiles(const Pass& pass, std::atomic<int>& taken, int thread, int team) {
+  const auto run = [&](const TileBox& tile) {
+    backlog_.open(thread, tile);
+    march(*stages_[thread], pass, tile, context_.stencil.directions,
+          [&](int plane) { return backlog_.secure(thread, plane); });
+  };
+  const Tiles tiles(context_.setup.shape, pass.planes, tiling_.tile);
+  for (int tile = thread; tile < tiles.count(); tile = team + taken++) run(tiles[tile]);
+  while (const std::optional<TileBox> tile = backlog_.take_over(pass.steps)) run(*tile);
+}
+
+template <class Stored>
 void Crew<Stored>::run_queued() {
   if (queued_.empty()) return;
-  const Shape& shape = context_.setup.shape;
-  const Tiles first_tiles(shape, queued_.front().planes, tiling_.tile);
-  const bool is_regular = queue_is_regular();
+  const Tiles tiles(context_.setup.shape, queued_.front().planes, tiling_.tile);
+  const bool stays_cached = queue_is_regular() && (lockstep_ || !context_.beyond_cache);
   std::vector<Drive<double>> drives;
   const std::vector<Trip> trips = lockstep_ ? joined_passes(drives) : std::vector<Trip>{};
   Progress progress(context_.setup.threads);
@@ -117,20 +134,19 @@ void Crew<Stored>::run_queued() {
     [[maybe_unused]] const SubnormalsFlushed flushed;
     const int thread = omp_get_thread_num(), team = omp_get_num_threads();
     // A thread that keeps one tile from pass to pass waits only for its neighbours, and without a tile for nobody.
-    const bool keeps_tile = is_regular && first_tiles.count() <= team;
+    const bool keeps_tile = stays_cached && tiles.count() <= team;
     // OpenMP may have started fewer threads than there are layers.
     const bool in_lockstep = lockstep_ && keeps_tile;
     std::vector<int> awaited;
     for (int other = 0; other < team; ++other) {
-      if (!keeps_tile || first_tiles.are_within(thread, other, in_lockstep ? 1 : tiling_.steps))
-        awaited.push_back(other);
+      if (!keeps_tile || tiles.are_within(thread, other, in_lockstep ? 1 : tiling_.steps)) awaited.push_back(other);
     }
     for (std::size_t k = 0; k < (in_lockstep ? trips.size() : queued_.size()); ++k) {
-      const Tiles tiles(shape, queued_[k].planes, tiling_.tile);
-      const auto next_tile = [&] { return tiles.count() > team ? team + taken[k]++ : team; };
-      for (int tile = thread; tile < tiles.count(); tile = next_tile()) {
-        in_lockstep ? lockstep_->run(*stages_[thread], trips[k], tiles[tile], tile)
-                    : march(*stages_[thread], queued_[k], tiles[tile], context_.stencil.directions);
+      if (!keeps_tile) {
+        march_shared_tiles(queued_[k], taken[k], thread, team);
+      } else if (thread < tiles.count()) {
+        in_lockstep ? lockstep_->run(*stages_[thread], trips[k], tiles[thread], thread)
+                    : march_own_tile(queued_[k], tiles[thread], thread);
       }
       progress.finish_pass(thread, awaited);
     }

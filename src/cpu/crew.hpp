@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "cpu/backlog.hpp"
 #include "cpu/lockstep.hpp"
 #include "cpu/tiling.hpp"
 
@@ -30,12 +32,16 @@ class Crew {
   bool queue_is_regular() const;
   /// The queued passes in as few trips as the tiling allows. These point into `drives`.
   std::vector<Trip> joined_passes(std::vector<Drive<double>>& drives) const;
+  void march_own_tile(const Pass& pass, const TileBox& tile, int thread);
+  /// One thread's part in a pass: its first tile, then any that are left, then parts of the others'.
+  void march_shared_tiles(const Pass& pass, std::atomic<int>& taken, int thread, int team);
 
   const PassContext<Stored>& context_;
   Tiling tiling_;
   std::vector<Pass> queued_;
   std::vector<std::unique_ptr<Stages<Stored>>> stages_;  ///< by thread
   std::optional<Lockstep<Stored>> lockstep_;
+  Backlog backlog_{context_.setup.threads};
 };
 
 }  // namespace lbm::cpu

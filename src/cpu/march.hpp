@@ -7,11 +7,17 @@
 namespace lbm::cpu {
 
 /// A pass over a tile by itself. The stages follow each other closely, so only a few planes wait in the cache.
-template <class Stored>
-void march(Stages<Stored>& stages, const Pass& pass, const TileBox& tile, int directions) {
+/// `secure` is as Backlog::secure, for this thread.
+template <class Stored, class Secure>
+void march(Stages<Stored>& stages, const Pass& pass, const TileBox& tile, int directions, const Secure& secure) {
   stages.start({pass.source, pass.target, std::span(pass.drives).first(pass.steps)}, tile, Rim::recomputed);
-  while (stages.next_line(pass.steps).plane < tile.planes.end) {
+  Interval open = tile.planes;
+  while (stages.next_line(pass.steps).plane < open.end) {
     const int rows = stages.begin_turn();
+    if (const int reached = stages.end_of_turn(pass.steps); reached > open.begin) {
+      open = secure(reached);
+      stages.end_at(open.end);
+    }
     // The stages share out the next turn's reads, so that memory works all the while the core does.
     int busy = 0, served = 0;
     for (int stage = 1; stage <= pass.steps; ++stage) busy += stages.is_busy(stage) ? 1 : 0;

@@ -41,7 +41,6 @@ void Stages<Stored>::start_queues(const Tile& widened_tile, int steps, Rim rim) 
 
 template <class Stored>
 void Stages<Stored>::start(const Trip& trip, const TileBox& tile, Rim rim) {
-  const Grid& grid = context_.setup.problem.grid;
   const int lanes = context_.kernels.lanes, writers = trip.steps() - first_stage_;
   const bool recomputes = rim == Rim::recomputed;
   const auto rows_within = [&](int reach) { return widened(tile.rows, reach, shape_.rows, shape_.periodic_rows); };
@@ -61,7 +60,7 @@ void Stages<Stored>::start(const Trip& trip, const TileBox& tile, Rim rim) {
     Stage& stage = stages_[s];
     const int reach = recomputes ? trip.steps() - s : 0, behind = (s - first_stage_) * lag;
     stage.rows = rows_within(reach);
-    stage.planes = widened(tile.planes, reach, shape_.planes, grid.periodic[grid.dimensions - 1]);
+    stage.planes = planes_within(reach);
     if (recomputes) {
       stage.line = {rows_.begin + wrapped(-behind, rows_.size()),
                     stages_[first_stage_].planes.begin - ceil_div(behind, rows_.size())};
@@ -78,6 +77,18 @@ void Stages<Stored>::start(const Trip& trip, const TileBox& tile, Rim rim) {
     }
   }
   if (!recomputes) queues_.turn(rows_per_turn_);
+}
+
+template <class Stored>
+Interval Stages<Stored>::planes_within(int reach) const {
+  const Grid& grid = context_.setup.problem.grid;
+  return widened(tile_.planes, reach, shape_.planes, grid.periodic[grid.dimensions - 1]);
+}
+
+template <class Stored>
+void Stages<Stored>::end_at(int plane) {
+  tile_.planes.end = plane;
+  for (int s = first_stage_; s <= trip_.steps(); ++s) stages_[s].planes = planes_within(trip_.steps() - s);
 }
 
 template <class Stored>

@@ -45,6 +45,11 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
   int begin_turn();
   void advance(int stage, int rows);
 
+  /// The first plane that a stage does not touch in this turn, if it has not yet advanced.
+  int end_of_turn(int stage) const { return next_line(stage).plane + (is_flat_ ? stages_[stage].rows_left : 1); }
+  /// Shortens the tile of a march.
+  void end_at(int plane);
+
   int first_stage() const { return first_stage_; }
   /// Of a plane, with the rim.
   Interval rows() const { return rows_; }
@@ -97,6 +102,7 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
   static constexpr int kMostRowsPerJob = 64;
 
   void start_queues(const Tile& widened_tile, int steps, Rim rim);
+  Interval planes_within(int reach) const;
   void cut_into_segments(int rim);
   Task task_for(int stage, const Segment& segment) const;
   Line after(Line line, int rows) const;

@@ -103,6 +103,20 @@ TEST(Stepping, ThreadsInLockstepGiveTheSameBits) {
   }
 }
 
+/// Two threads have three tiles, so one runs out of work while the other is far from done.
+TEST(Stepping, ThreadsThatTakeOverPlanesGiveTheSameBits) {
+  const std::pair<Scenario, Tile> flows[] = {
+      {periodic_wave(LatticeKind::d3q19, {64, 48, 90}, Collision::trt, Precision::fp32), {64, 16, 90}},
+      {periodic_wave(LatticeKind::d2q9, {288, 1500, 1}, Collision::trt, Precision::fp64), {96, 1, 1500}},
+      {lens_in_rock(), {1 << 20, ceil_div(static_cast<int>(lens_in_rock().problem.grid.cells[1]), 3), 1 << 20}}};
+  for (const auto& [scenario, tile] : flows) {
+    SCOPED_TRACE(scenario.description());
+    const std::uint64_t expected = checksum_after_steps(scenario, {});
+    EXPECT_EQ(checksum_after_steps(scenario, {false, "soa", 4, 2, tile}), expected);
+    EXPECT_EQ(checksum_after_steps(scenario, {false, "aos", 3, 2, tile}), expected);
+  }
+}
+
 /// Long enough for a GPU to replay recorded passes, and for a CPU to join them. The faces change speed on the way.
 TEST_P(Stepping, DoesNotDependOnHowTheStepsAreAskedFor) {
   for_each_number(6, on_gpu(), [](unsigned number) {

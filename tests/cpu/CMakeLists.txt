@@ -1,1 +1,1 @@
-lbm_add_tests(cpu_tests SOURCES host_memory_test.cpp LIBRARIES lbm_cpu)
+lbm_add_tests(cpu_tests SOURCES backlog_test.cpp host_memory_test.cpp LIBRARIES lbm_cpu)
