@@ -106,7 +106,7 @@ double march_cost(const EngineSetup& setup, const Gpu& gpu, const Launch& launch
   const bool is_cached = setup.shape.cells * plan.directions * storage_bytes(setup.problem.precision) <
                          static_cast<std::int64_t>(2 * gpu.cache_bytes);
   const bool is_crowded = shared > gpu.shared_per_multiprocessor - (32 << 10);
-  const double trip = plan.row_rim() == 0 ? (is_cached ? 6 : 9) : is_cached ? 3 : is_crowded ? 5.8 : 4.5;
+  const double trip = plan.row_rim() == 0 ? (is_cached ? 6 : 9) : is_cached ? 1.5 : is_crowded ? 5.8 : 4.5;
   const double memory =
       trip * launch.width * launch.rows * storage_bytes(setup.problem.precision) / setup.problem.real_bytes();
   // The waits for the next plane and at each barrier, which other blocks hide.
