@@ -29,7 +29,9 @@ void Backlog::open(int thread, const TileBox& tile) {
 Interval Backlog::secure(int thread, int plane) {
   const std::scoped_lock lock(slots_[thread].mutex);
   TileBox& open = slots_[thread].open;
-  open.planes.begin = std::min(open.planes.end, std::max(plane, open.planes.begin + planes_per_batch(open)));
+  // Others take half at most, so a share of the rest can be secured too. A lock waits for all stores to main memory.
+  const int batch = std::max(planes_per_batch(open), open.planes.size() / 16);
+  open.planes.begin = std::min(open.planes.end, std::max(plane, open.planes.begin + batch));
   return open.planes;
 }
 

@@ -119,11 +119,7 @@ class CpuEngine final : public Engine {
       for (int row = 0; row < shape().rows; ++row) {
         for_runs_of_row(planes.ring, row, plane, [&](const Run& run, Worker& worker) {
           find_states(run, worker);
-          Tally of_run;
-          for (int k = 0; k < run.count; ++k) {
-            if (run.codes[k] != kSolid) of_run.add(worker.state(k), number_of(run) + k);
-          }
-          tally.merge(of_run);
+          context_.kernels.add_to_tally(worker.states.rows(4).data(), run.codes, run.count, number_of(run), tally);
         });
       }
       tallies[plane - planes.range.begin] = tally;

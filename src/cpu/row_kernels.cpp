@@ -42,9 +42,38 @@ void equilibria_of_row(const double* const* states, int count, const double (&fo
   }
 }
 
+template <class Real>
+void add_row_to_tally(const Real* const* states, const CellCode* codes, int count, std::int64_t first, Tally& tally) {
+  using V = Pack<double>;
+  constexpr int kSums = 8;  // with any instruction set, so that all round alike
+  for (int part = 0; part < kSums; part += V::kLanes) {
+    TallyOf<V::Native, V::Mask> sums;
+    V::Mask cells = __builtin_convertvector(V::counting().lanes, V::Mask) + (first + part);
+    for (int x = part; x < count; x += kSums, cells += kSums) {
+      const V::Mask is_fluid = V::load_codes(codes + x) != kSolid && cells < first + count;
+      const auto value = [&](int row) LBM_LAMBDA {
+        const auto* const given =
+            reinterpret_cast<const typename VectorOf<Real, V::kLanes>::Unaligned*>(states[row] + x);
+        return is_fluid ? __builtin_convertvector(*given, V::Native) : V::Native{};
+      };
+      sums.add(value(0), {value(1), value(2), value(3)}, cells);
+      sums.fluid_cells += ~is_fluid;  // takes the others off again, since true is -1
+    }
+    unroll<V::kLanes>([&](auto lane) LBM_LAMBDA {
+      constexpr int kLane = decltype(lane)::value;
+      tally.merge({sums.density_excess[kLane],
+                   sums.speed_squared[kLane],
+                   {sums.velocity[0][kLane], sums.velocity[1][kLane], sums.velocity[2][kLane]},
+                   sums.max_speed_squared[kLane],
+                   sums.fluid_cells[kLane],
+                   sums.diverged_cell[kLane]});
+    });
+  }
+}
+
 template <class L, Collision Kind, class Real>
 constexpr RowKernels<Real> kKernels = {Pack<Real>::kLanes, step_rows<L, Kind, Real>, states_of_row<L, Real>,
-                                       equilibria_of_row<L, Real>};
+                                       equilibria_of_row<L, Real>, add_row_to_tally<Real>};
 
 template <class Real>
 RowKernels<Real> kernels_for(LatticeKind lattice, Collision collision) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "backend/device/cell_queries.hpp"
 #include "backend/per_storage.hpp"
 #include "lbm/physics/lattice.hpp"
 #include "lbm/physics/links.hpp"
@@ -76,6 +77,8 @@ struct RowKernels {
   void (*states)(const Real* const* populations, int count, const Real (&force)[3], Real* const* states);
   /// The reverse.
   void (*equilibria)(const double* const* states, int count, const double (&force)[3], Real* const* populations);
+  /// Adds such rows, whose first cell has the number `first`.
+  void (*add_to_tally)(const Real* const* states, const CellCode* codes, int count, std::int64_t first, Tally& tally);
 };
 
 /// For a layout that keeps each cell's `directions` values side by side.

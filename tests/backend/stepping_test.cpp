@@ -233,11 +233,15 @@ TEST(Stepping, EveryInstructionSetAgrees) {
       const Scenario scenario = random_scenario(seed, precision);
       const Way fused{false, "aosoa", 3, 2, Tile{32, 3, 5}};
       const std::uint64_t widest = checksum_after_steps(scenario, {});
+      const Totals expected = open(scenario, Way{})->totals();
       for (const cpu::InstructionSet* set : cpu::supported_instruction_sets()) {
         SCOPED_TRACE(scenario.description() + ", " + set->name);
         setenv("LBM_INSTRUCTION_SET", set->name, 1);
         const bool has_fma = set != &cpu::kBaseline;
         EXPECT_EQ(checksum_after_steps(scenario, fused), has_fma ? widest : checksum_after_steps(scenario, {}));
+        const Totals totals = open(scenario, fused)->totals();
+        EXPECT_EQ(totals.fluid_cells, expected.fluid_cells);
+        EXPECT_NEAR(totals.kinetic_energy, expected.kinetic_energy, has_fma ? 0 : 1e-5 * expected.kinetic_energy);
         if (!has_fma && precision == Precision::fp64) expect_matches_reference(scenario, fused, 1e-14);
       }
       unsetenv("LBM_INSTRUCTION_SET");

@@ -21,7 +21,7 @@ TEST(Backlog, CutsTheFarPlanesOffTheLargestRest) {
   const TileBox taken = backlog.take_over(kSteps).value_or(TileBox{});
   EXPECT_EQ(ends_of(taken.rows), std::pair(16, 32));
   EXPECT_EQ(ends_of(taken.planes), std::pair(70, 100));
-  EXPECT_EQ(ends_of(backlog.secure(1, 37)), std::pair(37, 70));
+  EXPECT_EQ(ends_of(backlog.secure(1, 40)), std::pair(40, 70));
   EXPECT_EQ(ends_of(backlog.secure(1, 90)), std::pair(70, 70));
 }
 

@@ -8,18 +8,19 @@ namespace lbm {
 
 // What both back ends compute for one cell between passes.
 
-/// Sums over fluid cells.
-struct Tally {
+/// Sums over fluid cells. With vector types, each lane has its own.
+template <class Sum, class Count>
+struct TallyOf {
   static constexpr long long kNoCell = 0x7FFFFFFFFFFFFFFF;
 
-  double density_excess = 0;
-  double speed_squared = 0;
-  double velocity[3] = {0, 0, 0};
-  double max_speed_squared = 0;
-  long long fluid_cells = 0;
-  long long diverged_cell = kNoCell;
+  Sum density_excess{};
+  Sum speed_squared{};
+  Sum velocity[3]{};
+  Sum max_speed_squared{};
+  Count fluid_cells{};
+  Count diverged_cell = Count{} + kNoCell;
 
-  LBM_INLINE void merge(const Tally& other) {
+  LBM_INLINE void merge(const TallyOf& other) {
     density_excess += other.density_excess;
     speed_squared += other.speed_squared;
     unroll<3>([&](auto a) LBM_LAMBDA { velocity[a] += other.velocity[a]; });
@@ -28,15 +29,14 @@ struct Tally {
     diverged_cell = other.diverged_cell < diverged_cell ? other.diverged_cell : diverged_cell;
   }
 
-  template <class Real>
-  LBM_INLINE void add(const State<Real>& state, long long cell) {
-    const double u[3] = {state.velocity[0], state.velocity[1], state.velocity[2]};
-    const double squared = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
+  LBM_INLINE void add(Sum excess, const Sum (&u)[3], Count cell) {
+    const Sum squared = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
     // Written so that not-a-number fails.
-    const bool sound = squared < 1 && state.density_excess > Real(-0.9) && state.density_excess < 9;
-    merge({state.density_excess, squared, {u[0], u[1], u[2]}, squared, 1, sound ? kNoCell : cell});
+    const auto sound = squared < 1 && excess > -0.9 && excess < 9;
+    merge({excess, squared, {u[0], u[1], u[2]}, squared, Count{} + 1, sound ? Count{} + kNoCell : cell});
   }
 };
+using Tally = TallyOf<double, long long>;
 
 /// The checksum is the sum of these over the fluid cells, so it does not depend on the order.
 /// The multipliers are those of SplitMix64: Steele, Lea & Flood, OOPSLA 2014, with Stafford's constants.

@@ -87,7 +87,10 @@ extern "C" {
 
 __global__ void tally(const Query query, Tally* results) {
   Tally sum;
-  for_fluid_cells(query, [&](const Cell& cell) { sum.add(cell.state(), cell.number()); });
+  for_fluid_cells(query, [&](const Cell& cell) {
+    const State<Real> state = cell.state();
+    sum.add(state.density_excess, {state.velocity[0], state.velocity[1], state.velocity[2]}, cell.number());
+  });
   merge_block(sum, results);
 }
 
