@@ -34,10 +34,7 @@ std::string bytes_of(const HostLinkRecord& wide) {
 
 class Flattener {
  public:
-  Flattener(Problem& problem, const Shape& shape, std::size_t distinct_planes) : problem_(problem), shape_(shape) {
-    flat.codes.reserve((distinct_planes + 1) * shape.plane_slots() + kRowAlignment);
-    flat.codes.assign(shape.plane_slots(), kSolid);
-  }
+  Flattener(Problem& problem, const Shape& shape) : problem_(problem), shape_(shape) {}
 
   /// Where a plane's codes and wall cells are; they are added at its first use.
   struct Place {
@@ -48,7 +45,7 @@ class Flattener {
     const auto [entry, is_new] = places_.try_emplace(&plane);
     if (is_new) {
       entry->second = {static_cast<unsigned>(places_.size()), static_cast<long long>(flat.wall_cells.size())};
-      add_codes(plane, add_records(plane));
+      distinct_.push_back({&plane, add_records(plane)});
       for (const BodyLinks& wall : plane.bodies) flat.wall_cells.push_back({wall.cell, links_of(wall, plane)});
     }
     return entry->second;
@@ -65,9 +62,43 @@ class Flattener {
     }
   }
 
+  /// Call this last.
+  void write_codes(int threads) {
+    const std::size_t slots = shape_.plane_slots();
+    const std::size_t count = (distinct_.size() + 1) * slots + kRowAlignment;  // vector code reads beyond the last row
+    flat.code_memory = HostBuffer(count * sizeof(CellCode));
+    flat.codes = {static_cast<CellCode*>(flat.code_memory.data()), count};
+    std::ranges::fill(flat.codes.first(slots), kSolid);
+    std::ranges::fill(flat.codes.last(kRowAlignment), kSolid);
+
+    CellCode any = 0;
+    std::int64_t solid_cells = 0;
+#pragma omp parallel for collapse(2) num_threads(threads) reduction(| : any) reduction(+ : solid_cells)
+    for (std::size_t k = 0; k < distinct_.size(); ++k) {
+      for (std::size_t row = 0; row < static_cast<std::size_t>(shape_.rows); ++row) {
+        const CellCode* const given = &distinct_[k].links->codes[row * shape_.nx];
+        CellCode* const codes = &flat.codes[(k + 1) * slots + row * shape_.pitch];
+        for (int x = 0; x < shape_.nx; ++x) {
+          const CellCode code = given[x];
+          codes[x] = (code & kHasRecord) != 0 ? kHasRecord | distinct_[k].record_numbers[code & ~kHasRecord] : code;
+          any |= code;
+          solid_cells += code == kSolid ? 1 : 0;
+        }
+        std::fill(codes + shape_.nx, codes + shape_.pitch, kSolid);
+      }
+    }
+    problem_.features.walls |= any != 0;
+    flat.solid_share = static_cast<double>(solid_cells) / static_cast<double>(distinct_.size() * shape_.plane_cells());
+  }
+
   FlatGeometry flat;
 
  private:
+  struct DistinctPlane {
+    const PlaneLinks* links;
+    std::vector<unsigned> record_numbers;  ///< in the whole table
+  };
+
   Links links_of(const BodyLinks& wall, const PlaneLinks& plane) const {
     const HostLinkRecord* record = record_of(plane.codes[wall.cell], plane.records.data());
     if (record == nullptr) return wall.links;
@@ -76,24 +107,6 @@ class Flattener {
            });
   }
 
-  void add_codes(const PlaneLinks& plane, const std::vector<unsigned>& record_numbers) {
-    const std::size_t start = flat.codes.size();
-    flat.codes.resize(start + shape_.plane_slots(), kSolid);
-    CellCode any = 0;
-    for (std::size_t row = 0; row < static_cast<std::size_t>(shape_.rows); ++row) {
-      for (int x = 0; x < shape_.nx; ++x) {
-        const CellCode code = plane.codes[row * shape_.nx + x];
-        flat.codes[start + row * shape_.pitch + x] =
-            (code & kHasRecord) != 0 ? kHasRecord | record_numbers[code & ~kHasRecord] : code;
-        any |= code;
-        solid_cells_ += code == kSolid ? 1 : 0;
-      }
-    }
-    problem_.features.walls |= any != 0;
-    flat.solid_share = static_cast<double>(solid_cells_) / static_cast<double>(places_.size() * plane.codes.size());
-  }
-
-  /// Returns their numbers in the whole table.
   std::vector<unsigned> add_records(const PlaneLinks& plane) {
     std::vector<unsigned> numbers;
     with_lattice(problem_.lattice, [&]<class L>(L /*lattice*/) {
@@ -123,7 +136,7 @@ class Flattener {
   const Shape& shape_;
   std::unordered_map<const PlaneLinks*, Place> places_;
   std::map<std::string, unsigned> common_;
-  std::int64_t solid_cells_ = 0;
+  std::vector<DistinctPlane> distinct_;
   unsigned records_ = kCommonRecords;
 };
 
@@ -143,17 +156,13 @@ SlabLinks links_with_rim(const LinkSource& links, const Grid& grid, PlaneRange o
   return planes;
 }
 
-std::size_t count_distinct(SlabLinks planes) {
-  std::sort(planes.begin(), planes.end());
-  return std::unique(planes.begin(), planes.end()) - planes.begin();
-}
-
 }  // namespace
 
-FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& shape, PlaneRange owned, int rim) {
+FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& shape, PlaneRange owned, int rim,
+                     int threads) {
   const SlabLinks planes = links_with_rim(links, problem.grid, owned, rim);
   problem.features.slip_faces |= problem.duct_ends;
-  Flattener flattener(problem, shape, count_distinct(planes));
+  Flattener flattener(problem, shape);
   FlatGeometry& flat = flattener.flat;
   flat.first_plane = static_cast<int>(owned.begin) - FlatGeometry::kMargin;
   flat.plane_table.assign(owned.size() + std::size_t{2} * FlatGeometry::kMargin, 0);
@@ -163,7 +172,7 @@ FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& sha
     flat.plane_table[z - flat.first_plane] = flattener.place_of(*plane).codes;
     if (z >= owned.begin && z < owned.end) flattener.add_segments(*plane, static_cast<int>(z));
   }
-  flat.codes.resize(flat.codes.size() + kRowAlignment, kSolid);  // vector code reads beyond the last row
+  flattener.write_codes(threads);
   return std::move(flat);
 }
 

@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "backend/device/cell_queries.hpp"
 #include "backend/problem.hpp"
+#include "cpu/host_memory.hpp"
 #include "geometry/cut_links.hpp"
 
 namespace lbm {
@@ -19,8 +21,9 @@ struct FlatGeometry {
 
   int first_plane = 0;                ///< the plane of plane_table[0]
   std::vector<unsigned> plane_table;  ///< which plane of `codes`; where there is no fluid to compute, plane 0
-  std::vector<CellCode> codes;        ///< distinct planes with padded rows; padding, and all of plane 0, is solid
-  std::vector<std::byte> records;     ///< LinkRecord<Real, Q>, numbered across all planes
+  HostBuffer code_memory;
+  std::span<CellCode> codes;       ///< distinct planes with padded rows; padding, and all of plane 0, is solid
+  std::vector<std::byte> records;  ///< LinkRecord<Real, Q>, numbered across all planes
   std::vector<WallCell> wall_cells;
   std::vector<WallSegment> segments;  ///< of the slab's own planes, in order
   double solid_share = 0;             ///< of the cells in the distinct planes
@@ -39,6 +42,7 @@ struct FlatGeometry {
 };
 
 /// Flattens the `owned` planes and `rim` more at each end, and adds to problem.features what their links need.
-FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& shape, PlaneRange owned, int rim);
+FlatGeometry flatten(const LinkSource& links, Problem& problem, const Shape& shape, PlaneRange owned, int rim,
+                     int threads);
 
 }  // namespace lbm

@@ -74,7 +74,8 @@ EngineSetup engine_setup(const Problem& problem, const LinkSource& links, const 
                     options.tile,
                     options.storage.is_pair() ? 0 : static_cast<int>(options.storage.slots()),
                     options.storage.ghosts != 0};
-  setup.geometry = flatten(links, setup.problem, setup.shape, options.owned, options.storage.fused_steps - 1);
+  setup.geometry =
+      flatten(links, setup.problem, setup.shape, options.owned, options.storage.fused_steps - 1, options.threads);
   return setup;
 }
 

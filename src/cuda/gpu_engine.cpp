@@ -16,9 +16,9 @@ namespace {
 
 static_assert(sizeof(CellState) == sizeof(State<double>));
 
-template <class T>
-Buffer upload(const std::vector<T>& values) {
-  Buffer buffer(values.size() * sizeof(T));
+template <class Values>
+Buffer upload(const Values& values) {
+  Buffer buffer(values.size() * sizeof(typename Values::value_type));
   copy(buffer.data(), values.data(), buffer.size());
   return buffer;
 }
