@@ -42,7 +42,8 @@ constexpr bool kIsMuchSolid = LBM_HAS_SOLID_TILES;
 constexpr bool kHasClearPath = kHasBoundaries && !kIsMuchSolid && kSteps > 2;
 
 /// These kernels would spill if they kept all that they can reuse.
-constexpr bool kSavesRegisters = kSkipsSteps && (sizeof(Int) == 8 || kIsMuchSolid || plan().own_planes == kOnePlaneLater);
+constexpr bool kSavesRegisters =
+    kSkipsSteps && (sizeof(Int) == 8 || kIsMuchSolid || plan().own_planes == kOnePlaneLater);
 
 /// Whether loads start before a step's barrier. That gains up to a tenth, but loses as much between plain walls.
 LBM_INLINE constexpr bool fetches_early(bool clear) {
