@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <optional>
 #include <vector>
 
 #include "cpu/stages.hpp"
@@ -13,6 +14,9 @@ namespace lbm::cpu {
 /// Passes over a grid that fits in the caches, where recomputed rims would be much of the work. Each thread keeps a
 /// layer of whole planes in its queues and steps it in place. After each step it trades, with the layers next to it,
 /// the populations that leave through its first and last plane.
+///
+/// In 3D every other step goes backwards. It starts on the planes that are still nearest to the core, and no message is
+/// needed until most of a step after it was sent.
 template <class Stored>
 class Lockstep {
  public:
@@ -32,28 +36,15 @@ class Lockstep {
   void run(Stages<Stored>& stages, const Trip& trip, const TileBox& tile, int layer) {
     const Grid& grid = context_.setup.problem.grid;
     const int layers = static_cast<int>(borders_.size());
-    const bool wraps = grid.periodic[grid.dimensions - 1], wraps_rows = context_.setup.shape.periodic_rows;
+    const bool wraps = grid.periodic[grid.dimensions - 1];
     Border* const below = wraps || layer > 0 ? &borders_[layer] : nullptr;
     Border* const above = wraps || layer + 1 < layers ? &borders_[(layer + 1) % layers] : nullptr;
-    const auto [begin, end] = tile.planes;
-    // What comes from above is taken in late, but before the last plane but one, whose output overlaps its place.
-    const int late = std::max(begin, end - 2);
-
     stages.start(trip, tile, Rim::handed_in);
-    Layer input, output;
+    std::optional<Layer> input, output;
     for (int stage = stages.first_stage(); stage <= trip.steps(); ++stage, input = output) {
-      const bool reads_queues = stage > stages.first_stage(), writes_queues = stage < trip.steps();
-      if (writes_queues) output = layer_after(stages, stage, begin);
-      for (int plane = begin; plane < end;) {
-        if (reads_queues && below && plane == begin) receive(*below, input, -1, 1);
-        if (reads_queues && above && plane == late) receive(*above, input, end - begin, -1);
-        const int next = plane == begin || plane >= late || wraps_rows ? plane + 1 : late;
-        stages.advance(stage, stages.rows_until(stage, {stages.rows().begin, next}));
-        if (writes_queues && wraps_rows) wrap_rows(output, plane - begin);
-        if (writes_queues && below && plane == begin) send(*below, output, 0, -1);
-        if (writes_queues && above && next == end) send(*above, output, plane - begin, 1);
-        plane = next;
-      }
+      output = stage < trip.steps() ? std::optional(layer_after(stages, stage, tile.planes.begin)) : std::nullopt;
+      const Course course = stages.goes_backwards(stage) ? Course{-1, above, below} : Course{1, below, above};
+      sweep(stages, stage, tile.planes, course, input, output);
     }
   }
 
@@ -63,8 +54,9 @@ class Lockstep {
     Rows<Real> starts{};
     std::int64_t row_size = 0;
     std::int64_t plane_size = 0;
+    std::int64_t plane_stride = 0;
 
-    Real* plane(int number, int i) const { return starts[i] + number * plane_size; }
+    Real* plane(int number, int i) const { return starts[i] + number * plane_stride; }
   };
 
   /// Each side answers in the buffer that it has just emptied, so a buffer moves between two cores' caches only once
@@ -81,10 +73,39 @@ class Lockstep {
     std::vector<Real>& buffer(unsigned message, int along) { return buffers[(message + (along > 0 ? 1 : 0)) % 2]; }
   };
 
+  struct Course {
+    int along;  ///< from plane to plane
+    Border* behind;
+    Border* ahead;
+  };
+
+  /// One stage. The first has no `input` in the queues, and the last no `output`.
+  void sweep(Stages<Stored>& stages, int stage, Interval planes, const Course& course,
+             const std::optional<Layer>& input, const std::optional<Layer>& output) const {
+    const auto [along, behind, ahead] = course;
+    const int all = planes.size();
+    const auto plane_after = [&](int done) { return course.along > 0 ? done : all - 1 - done; };
+    // What comes from ahead is taken in late, but before the last plane but one, whose output overlaps its place.
+    const int late = std::max(0, all - 2);
+    for (int done = 0; done < all;) {
+      if (input && behind && done == 0) receive(*behind, *input, plane_after(-1), along);
+      if (input && ahead && done == late) receive(*ahead, *input, plane_after(all), -along);
+      const int plane = plane_after(done);
+      const int count = context_.stencil.dimensions == 2 && done > 0 && done < late ? late - done : 1;
+      stages.step_planes(stage, {planes.begin + plane, planes.begin + plane + count});
+      if (output && context_.setup.shape.periodic_rows) wrap_rows(*output, plane);
+      if (output && behind && done == 0) send(*behind, *output, plane, -along);
+      done += count;
+      if (output && ahead && done == all) send(*ahead, *output, plane, along);
+    }
+  }
+
   Layer layer_after(const Stages<Stored>& stages, int stage, int first_plane) const {
-    Layer layer{{}, stages.row_stride(), stages.rows().size() * stages.row_stride()};
+    const Shape& shape = context_.setup.shape;
+    const Interval rows = widened({0, shape.rows}, 1, shape.rows, shape.periodic_rows);
+    Layer layer{{}, stages.row_stride(), rows.size() * stages.row_stride(), stages.plane_stride()};
     for (int i = 0; i < context_.stencil.directions; ++i) {
-      layer.starts[i] = stages.output(stage, {stages.rows().begin, first_plane}, i);
+      layer.starts[i] = stages.output(stage, {rows.begin, first_plane}, i);
     }
     return layer;
   }

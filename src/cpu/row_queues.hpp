@@ -22,6 +22,7 @@ class RowQueues {
     int rows;     ///< per plane
     int writers;  ///< stages
     int batch;    ///< the most rows per turn
+    bool swings;  ///< odd stages take the planes backwards, each with kSpareRows before its own
   };
   /// A cell that a stage works on in this turn.
   struct Spot {
@@ -29,6 +30,9 @@ class RowQueues {
     int rows_left;  ///< of the turn, its own included
     int place;      ///< within the row
   };
+
+  /// A plane's first row may be written a row and a vector earlier, where the plane before must have nothing.
+  static constexpr int kSpareRows = 2;
 
   RowQueues(const Stencil& stencil, const Features& features, int lanes)
       : stencil_(stencil), features_(features), lanes_(lanes) {}
@@ -48,10 +52,9 @@ class RowQueues {
     std::int64_t total = 0;
     for (int group = 0; group < kGroups; ++group) {
       Ring& ring = rings_[group];
-      ring.age = ring.delay = lag_ + along_of(group) * size.rows + across_of(group) * row_rim;
-      // A wall needs the cell's own populations, and a slip face those of its neighbours within the face.
-      if (features_.walls) ring.delay = std::max(ring.age, lag_);
-      if (features_.slip_faces != 0) ring.delay = lag_ + std::max(along_of(group), 0) * size.rows + row_rim;
+      ring.age = lag_ + along_of(group) * size.rows + across_of(group) * row_rim;
+      ring.delay = delay_of(group, 1);
+      ring.saved_backwards = size.swings ? ring.delay - delay_of(group, -1) : 0;
       // A ring's end cuts a batch in two, which should not happen in every turn.
       const int needed = size.writers * ring.delay + size.batch + static_cast<int>((margin + stride_ - 1) / stride_);
       ring.capacity = std::max(needed, std::min(4 * size.batch, 128));
@@ -100,13 +103,23 @@ class RowQueues {
 
  private:
   struct Ring {
-    std::int64_t first = 0;  ///< in the buffer
-    std::int64_t size = 0;   ///< of one direction
-    int age = 0;             ///< rows until a row is pulled from
-    int delay = 0;           ///< rows until its last use
+    std::int64_t first = 0;   ///< in the buffer
+    std::int64_t size = 0;    ///< of one direction
+    int age = 0;              ///< rows until a row is pulled from
+    int delay = 0;            ///< rows until its last use
+    int saved_backwards = 0;  ///< of the delay, in a stage that takes the planes backwards
     int capacity = 1;
     int head = 0;  ///< after this turn
   };
+
+  /// For a stage that goes from plane to plane by `way`. A wall needs the cell's own populations, and a slip face those
+  /// of its neighbours within the face.
+  int delay_of(int group, int way) const {
+    const int row_rim = stencil_.dimensions - 2, along = along_of(group), across = across_of(group) * row_rim;
+    if (features_.slip_faces != 0) return lag_ + (along == way ? along * rows_ : 0) + row_rim;
+    const bool is_pulled_last = !features_.walls || along == way || (along == 0 && across > 0);
+    return lag_ + (is_pulled_last ? along * rows_ + across : 0);
+  }
 
   template <class Visit>
   LBM_INLINE void for_groups(Visit&& visit) const {
@@ -126,7 +139,8 @@ class RowQueues {
   /// What the stage wrote `age` rows before.
   LBM_INLINE Real* row(int group, const Spot& spot, int age, int& rows) const {
     const Ring& ring = rings_[group];
-    const int back = ring.head - spot.rows_left - spot.stage * ring.delay - age;
+    const int delays = spot.stage * ring.delay - (spot.stage + 1) / 2 * ring.saved_backwards;
+    const int back = ring.head - spot.rows_left - delays - age;
     const int number = back < 0 ? back + ring.capacity : back;
     rows = std::min(rows, ring.capacity - number);
     return buffer_.row(0) + ring.first + number * stride_ + (spot.place - spot.stage * lanes_);

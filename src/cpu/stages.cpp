@@ -22,7 +22,7 @@ Stages<Stored>::Stages(const PassContext<Stored>& context, const Tile& largest, 
       first_stage_(memory_.is_in_place() ? 1 : 0),
       is_flat_(context.stencil.dimensions == 2) {
   // The queues are allocated now, since a thread could not report a lack of memory.
-  const int rows = is_flat_ ? 1 : largest.rows + 2 * (rim == Rim::recomputed ? steps : 1);
+  const int rows = is_flat_ ? 1 : largest.rows + (rim == Rim::recomputed ? 2 * steps : 2 + RowQueues<Real>::kSpareRows);
   start_queues({widest_row(context, largest.width, steps), rows, largest.planes}, steps, rim);
 }
 
@@ -36,7 +36,7 @@ void Stages<Stored>::start_queues(const Tile& widened_tile, int steps, Rim rim) 
     rows_per_turn_ = ceil_div(kVectorsPerTurn * context_.kernels.lanes, width);
     if (!is_flat_) rows_per_turn_ = ceil_div(rows, ceil_div(rows, rows_per_turn_));
   }
-  queues_.start({width, rows, writers, rows_per_turn_});
+  queues_.start({width, rows, writers, rows_per_turn_, swings(rim)});
 }
 
 template <class Stored>
@@ -48,6 +48,7 @@ void Stages<Stored>::start(const Trip& trip, const TileBox& tile, Rim rim) {
   tile_ = tile;
   if (std::ssize(stages_) <= trip.steps()) stages_.resize(trip.steps() + 1);
   rows_ = rows_within(recomputes ? writers : 1);
+  if (swings(rim)) rows_.begin -= RowQueues<Real>::kSpareRows;
   cut_into_segments(writers);
 
   // Segments are stepped one after the other, so the first must not shift into the last of the row before.
@@ -173,6 +174,14 @@ void Stages<Stored>::advance(int stage, int rows) {
     state.rows_left -= done;
     rows -= done;
   }
+}
+
+template <class Stored>
+void Stages<Stored>::step_planes(int stage, Interval planes) {
+  const Line first{rows_.begin, planes.begin};
+  stages_[stage].rows_left -= rows_until(stage, first);
+  stages_[stage].line = first;
+  advance(stage, planes.size() * rows_.size());
 }
 
 /// In 3D, no further than to the next plane's first row.

@@ -50,13 +50,13 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
   /// Shortens the tile of a march.
   void end_at(int plane);
 
+  /// With a rim that is handed in: whether the stage must take its planes from the last to the first.
+  bool goes_backwards(int stage) const { return swings(Rim::handed_in) && (stage - first_stage_) % 2 == 1; }
+  /// Takes these planes forwards, wherever the stage was.
+  void step_planes(int stage, Interval planes);
+
   int first_stage() const { return first_stage_; }
-  /// Of a plane, with the rim.
-  Interval rows() const { return rows_; }
   Line next_line(int stage) const { return stages_[stage].line; }
-  int rows_until(int stage, Line line) const {
-    return (line.plane - next_line(stage).plane) * rows_.size() + line.row - next_line(stage).row;
-  }
 
   /// Whether the stage's next row is one that it steps.
   bool is_busy(int stage) const { return stretch_of(stages_[stage]).is_needed; }
@@ -68,6 +68,7 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
     return queues_.output({stage - first_stage_, stages_[stage].rows_left - rows_until(stage, line), 0}, i);
   }
   std::int64_t row_stride() const { return queues_.row_stride(); }
+  std::int64_t plane_stride() const { return rows_.size() * row_stride(); }
 
  private:
   /// Part of a row of the widened tile that does not cross a periodic face.
@@ -101,6 +102,11 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
 
   static constexpr int kMostRowsPerJob = 64;
 
+  /// A flat grid would need a job for each row to go backwards.
+  bool swings(Rim rim) const { return rim == Rim::handed_in && !is_flat_; }
+  int rows_until(int stage, Line line) const {
+    return (line.plane - next_line(stage).plane) * rows_.size() + line.row - next_line(stage).row;
+  }
   void start_queues(const Tile& widened_tile, int steps, Rim rim);
   Interval planes_within(int reach) const;
   void cut_into_segments(int rim);
@@ -122,7 +128,7 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
   // Of the current tile.
   Trip trip_;
   TileBox tile_;
-  Interval rows_;
+  Interval rows_;  ///< of a plane, with the rim
   int rows_per_turn_ = 1;
   std::vector<Segment> segments_;
   Segment last_segment_{};
