@@ -58,7 +58,7 @@ StorageNeed need_of(const Case& setup, const Grid& grid, const Share& share, boo
   Problem problem;
   problem.lattice = setup.numerics.lattice;
   problem.precision = setup.compute.precision;
-  const int usual_steps = grid.dimensions == 3 ? 4 : on_gpu ? 12 : 8;
+  const int usual_steps = grid.dimensions == 3 ? 4 : 12;
   const std::int64_t thinnest = std::max<std::int64_t>(1, grid.planes() / share.ranks);
   return {grid,
           planes_of_rank(grid.planes(), share.rank, share.ranks).size(),

@@ -67,7 +67,7 @@ class CostModel {
     const auto beyond = [&](std::int64_t bytes, double usable) {
       return std::clamp(queued / static_cast<double>(bytes) - usable, 0.0, 1.0);
     };
-    const double from_last_cache = processor().has_slow_last_cache ? kFromSlowCache : kFromSharedCache;
+    const double from_last_cache = processor().has_slow_last_cache ? kFromSlowCache : row_rim_ * kFromSharedCache;
     const double slowdown = collision_weight(setup_.problem) +
                             from_last_cache * beyond(processor().private_cache_bytes, kUsablePrivate) +
                             kMemoryTrip * beyond(cache_per_thread(setup_.threads), kUsableShared);
@@ -90,7 +90,7 @@ class CostModel {
   static constexpr double kStreamStart = 12;     // in vectors, in main memory
   static constexpr double kUsablePrivate = 0.9;  // share of a cache that the queues may fill for free
   static constexpr double kUsableShared = 0.7;
-  static constexpr double kFromSharedCache = 0.15;  // slowdown once they have left the private one
+  static constexpr double kFromSharedCache = 0.15;  // slowdown once they have left the private one; none in 2D
   static constexpr double kFromSlowCache = 0.38;
   static constexpr double kSharedStream = 16;  // in vectors: prefetchers run on into what another core writes
   static constexpr double kBarrier = 500;
