@@ -50,7 +50,10 @@ Tiling Crew<Stored>::fastest_of(const std::vector<Tiling>& tilings, Pass pass) {
       run_queued();
       return (omp_get_wtime() - start) / (passes * pass.steps);
     };
-    const int passes = ceil_div(static_cast<int>(steps), pass.steps);
+    // A short trip would be mostly its copies in and out.
+    constexpr int kShortestTrip = 12;
+    const int passes =
+        ceil_div(std::max(static_cast<int>(steps), std::min(kShortestTrip, tiling_.steps_in_lockstep)), pass.steps);
     time(lockstep_ ? passes : 1);  // touches the new queues
     seconds_per_step[k] = std::min(seconds_per_step[k], time(passes));
   }

@@ -181,8 +181,9 @@ std::vector<Tiling> lockstep_tilings(const EngineSetup& setup, int fewest_steps,
     const bool is_as_asked = !setup.tile || (setup.tile->width >= shape.nx && setup.tile->rows >= shape.rows);
     if (is_as_asked && ceil_div(shape.planes, tile.planes) <= setup.threads &&
         spare_planes(cache_per_thread(setup.threads)) >= steps) {
-      tilings.push_back(
-          {steps, tile, static_cast<int>(std::clamp<std::int64_t>(spare_planes(near), steps, kUsualStepsPerCall))});
+      // Each trip copies the layer in and out, which outweighs moving through as many planes again.
+      const std::int64_t joined = std::max<std::int64_t>(spare_planes(near), tile.planes);
+      tilings.push_back({steps, tile, static_cast<int>(std::clamp<std::int64_t>(joined, steps, kUsualStepsPerCall))});
     }
   }
   return tilings;
