@@ -64,13 +64,15 @@ class CostModel {
     const double plane_bytes =
         width * rows_with_rim(queues) * setup_.problem.directions() * setup_.problem.real_bytes();
     const double queued = plane_bytes * (queues * (row_rim_ == 1 ? 1.2 : 2.3) + (queues > 0 ? 1.0 : 0));
-    const auto beyond = [&](std::int64_t bytes, double usable) {
-      return std::clamp(queued / static_cast<double>(bytes) - usable, 0.0, 1.0);
+    const auto beyond = [&](std::int64_t bytes, double usable, double most) {
+      return std::clamp(queued / static_cast<double>(bytes) - usable, 0.0, most);
     };
-    const double from_last_cache = processor().has_slow_last_cache ? kFromSlowCache : row_rim_ * kFromSharedCache;
-    const double slowdown = collision_weight(setup_.problem) +
-                            from_last_cache * beyond(processor().private_cache_bytes, kUsablePrivate) +
-                            kMemoryTrip * beyond(cache_per_thread(setup_.threads), kUsableShared);
+    const std::int64_t own_cache = processor().private_cache_bytes;
+    const double from_last_cache = processor().has_slow_last_cache
+                                       ? kFromSlowCache * beyond(own_cache, kUsablePrivate, 4)
+                                       : row_rim_ * kFromSharedCache * beyond(own_cache, kUsablePrivate, 1);
+    const double slowdown = collision_weight(setup_.problem) + from_last_cache +
+                            kMemoryTrip * beyond(cache_per_thread(setup_.threads), kUsableShared, 1);
     const double pieces = tile.width < shape.nx ? tile.rows * tile.planes : tile.rows < shape.rows ? tile.planes : 0;
     const double contention = !beyond_cache_ && setup_.threads > 1 ? pieces * kSharedStream * lanes_ : 0;
     const double tile_time = updates * slowdown + memory + contention;
@@ -91,8 +93,8 @@ class CostModel {
   static constexpr double kUsablePrivate = 0.9;  // share of a cache that the queues may fill for free
   static constexpr double kUsableShared = 0.7;
   static constexpr double kFromSharedCache = 0.15;  // slowdown once they have left the private one; none in 2D
-  static constexpr double kFromSlowCache = 0.38;
-  static constexpr double kSharedStream = 16;  // in vectors: prefetchers run on into what another core writes
+  static constexpr double kFromSlowCache = 0.22;    // this one grows on, for each time that they would fill it
+  static constexpr double kSharedStream = 16;       // in vectors: prefetchers run on into what another core writes
   static constexpr double kBarrier = 500;
 
   const EngineSetup& setup_;
