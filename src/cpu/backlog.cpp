@@ -13,7 +13,7 @@ int planes_per_batch(const TileBox& tile) {
   return static_cast<int>(std::max<std::int64_t>(1, kCells / std::max<std::int64_t>(1, plane_cells(tile))));
 }
 
-/// The share with which both threads would finish together, or 0.
+/// The share with which both threads would finish together, or 0. The owner keeps a plane that its turn may reach into.
 int planes_to_spare(const TileBox& open, int steps) {
   const int planes = (open.planes.size() - steps) / 2;
   return planes >= planes_per_batch(open) ? planes : 0;

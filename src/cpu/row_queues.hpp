@@ -22,7 +22,8 @@ class RowQueues {
     int rows;     ///< per plane
     int writers;  ///< stages
     int batch;    ///< the most rows per turn
-    bool swings;  ///< odd stages take the planes backwards, each with kSpareRows before its own
+    /// Then turn() is not called, and in 3D odd stages take the planes backwards, each with kSpareRows before its own.
+    bool is_one_turn;
   };
   /// A cell that a stage works on in this turn.
   struct Spot {
@@ -30,9 +31,6 @@ class RowQueues {
     int rows_left;  ///< of the turn, its own included
     int place;      ///< within the row
   };
-
-  /// A plane's first row may be written a row and a vector earlier, where the plane before must have nothing.
-  static constexpr int kSpareRows = 2;
 
   RowQueues(const Stencil& stencil, const Features& features, int lanes)
       : stencil_(stencil), features_(features), lanes_(lanes) {}
@@ -54,11 +52,8 @@ class RowQueues {
       Ring& ring = rings_[group];
       ring.age = lag_ + along_of(group) * size.rows + across_of(group) * row_rim;
       ring.delay = delay_of(group, 1);
-      ring.saved_backwards = size.swings ? ring.delay - delay_of(group, -1) : 0;
-      // A ring's end cuts a batch in two, which should not happen in every turn.
-      const int needed = size.writers * ring.delay + size.batch + static_cast<int>((margin + stride_ - 1) / stride_);
-      ring.capacity = std::max(needed, std::min(4 * size.batch, 128));
-      ring.head = ring.capacity - 1 - size.batch;  // so that the first turn meets no end
+      ring.saved_backwards = size.is_one_turn && row_rim == 1 ? ring.delay - delay_of(group, -1) : 0;
+      size.is_one_turn ? fit_to_one_turn(ring, size) : fit_to_many_turns(ring, size, margin);
       ring.size = RowBuffer<Real>::stride_for(margin + ring.capacity * stride_);
       ring.first = total + margin;
       total += ring.size * stencil_.group_sizes[group];
@@ -111,6 +106,22 @@ class RowQueues {
     int capacity = 1;
     int head = 0;  ///< after this turn
   };
+
+  void fit_to_many_turns(Ring& ring, const Size& size, std::int64_t margin) const {
+    // A ring's end cuts a batch in two, which should not happen in every turn.
+    const int needed = size.writers * ring.delay + size.batch + static_cast<int>((margin + stride_ - 1) / stride_);
+    ring.capacity = std::max(needed, std::min(4 * size.batch, 128));
+    ring.head = ring.capacity - 1 - size.batch;  // so that the first turn meets no end
+  }
+
+  /// Room for the rows of one stage, and for as far as they drift from stage to stage.
+  void fit_to_one_turn(Ring& ring, const Size& size) const {
+    const int forwards = ring.delay - lag_, backwards = forwards - ring.saved_backwards, pairs = size.writers / 2 + 1;
+    const int down = pairs * (std::max(forwards, 0) + std::max(backwards, 0));
+    const int up = pairs * (std::max(-forwards, 0) + std::max(-backwards, 0));
+    ring.capacity = down + size.batch - size.writers * lag_ + up + 1;
+    ring.head = down + size.batch;
+  }
 
   /// For a stage that goes from plane to plane by `way`. A wall needs the cell's own populations, and a slip face those
   /// of its neighbours within the face.

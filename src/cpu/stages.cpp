@@ -22,7 +22,7 @@ Stages<Stored>::Stages(const PassContext<Stored>& context, const Tile& largest, 
       first_stage_(memory_.is_in_place() ? 1 : 0),
       is_flat_(context.stencil.dimensions == 2) {
   // The queues are allocated now, since a thread could not report a lack of memory.
-  const int rows = is_flat_ ? 1 : largest.rows + (rim == Rim::recomputed ? 2 * steps : 2 + RowQueues<Real>::kSpareRows);
+  const int rows = is_flat_ ? 1 : largest.rows + (rim == Rim::recomputed ? 2 * steps : 2 + kSpareRows);
   start_queues({widest_row(context, largest.width, steps), rows, largest.planes}, steps, rim);
 }
 
@@ -36,7 +36,7 @@ void Stages<Stored>::start_queues(const Tile& widened_tile, int steps, Rim rim) 
     rows_per_turn_ = ceil_div(kVectorsPerTurn * context_.kernels.lanes, width);
     if (!is_flat_) rows_per_turn_ = ceil_div(rows, ceil_div(rows, rows_per_turn_));
   }
-  queues_.start({width, rows, writers, rows_per_turn_, swings(rim)});
+  queues_.start({width, rows, writers, rows_per_turn_, rim == Rim::handed_in});
 }
 
 template <class Stored>
@@ -48,7 +48,7 @@ void Stages<Stored>::start(const Trip& trip, const TileBox& tile, Rim rim) {
   tile_ = tile;
   if (std::ssize(stages_) <= trip.steps()) stages_.resize(trip.steps() + 1);
   rows_ = rows_within(recomputes ? writers : 1);
-  if (swings(rim)) rows_.begin -= RowQueues<Real>::kSpareRows;
+  if (swings(rim)) rows_.begin -= kSpareRows;
   cut_into_segments(writers);
 
   // Segments are stepped one after the other, so the first must not shift into the last of the row before.
@@ -77,7 +77,6 @@ void Stages<Stored>::start(const Trip& trip, const TileBox& tile, Rim rim) {
       stage.tasks.push_back(task_for(s, segment));
     }
   }
-  if (!recomputes) queues_.turn(rows_per_turn_);
 }
 
 template <class Stored>

@@ -45,7 +45,7 @@ class alignas(128) Stages {  // so that two threads never write to one pair of c
   int begin_turn();
   void advance(int stage, int rows);
 
-  /// The first plane that a stage does not touch in this turn, if it has not yet advanced.
+  /// The plane after a stage's next one, or in 2D after those of its turn. In 3D the turn may just reach into it.
   int end_of_turn(int stage) const { return next_line(stage).plane + (is_flat_ ? stages_[stage].rows_left : 1); }
   /// Shortens the tile of a march.
   void end_at(int plane);

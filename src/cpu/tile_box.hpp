@@ -32,6 +32,9 @@ struct Line {
   int plane = 0;
 };
 
+/// A step in place may write a plane's first row a row and a vector earlier, where the plane before must have nothing.
+constexpr int kSpareRows = 2;
+
 /// Short rows are stepped several at a time, since setting a job up takes as long as two or three vectors.
 constexpr int kVectorsPerTurn = 32;
 

@@ -167,8 +167,9 @@ std::vector<Tiling> lockstep_tilings(const EngineSetup& setup, int fewest_steps,
   while (steps > fewest_steps && kUsualStepsPerCall % steps != 0) --steps;
   if (steps < std::max(fewest_steps, 2)) return {};
 
+  const int rows = setup.problem.grid.dimensions == 2 ? 1 : shape.rows + 2 + kSpareRows;
   const std::int64_t plane_bytes =
-      std::int64_t{shape.plane_slots()} * setup.problem.directions() * setup.problem.real_bytes();
+      std::int64_t{rows} * shape.pitch * setup.problem.directions() * setup.problem.real_bytes();
   std::vector<int> depths{ceil_div(shape.planes, setup.threads)};
   // Thin layers trade much of what they hold.
   if (setup.threads > 2 && depths.front() < 4) depths.push_back(2 * depths.front());
