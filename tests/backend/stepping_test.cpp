@@ -79,6 +79,16 @@ TEST_P(Stepping, GivesTheSameBitsHoweverItIsExecuted) {
   });
 }
 
+bool may_run_in_lockstep(const Scenario& scenario, const Way& way) {
+  const Shape shape = shape_of(scenario.problem.grid, options_for(scenario, way).storage);
+  return !cpu::lockstep_tilings({scenario.problem, shape, {}, {}, {}, way.threads, 0, way.tile}, 2, 2).empty();
+}
+
+TEST(Stepping, LockstepIsNotForLayersThatTheirRimsMakeTooLarge) {
+  const Scenario one_row = periodic_wave(LatticeKind::d3q19, {1024, 1, 160}, Collision::bgk, Precision::fp32);
+  EXPECT_FALSE(may_run_in_lockstep(one_row, {false, "soa", 2, 2}));
+}
+
 TEST(Stepping, ThreadsInLockstepGiveTheSameBits) {
   for (unsigned number = 0; number < 240; ++number) {
     const Scenario scenario = number % 4 == 3
@@ -90,15 +100,7 @@ TEST(Stepping, ThreadsInLockstepGiveTheSameBits) {
     const Tile layer{1 << 20, 1 << 20, ceil_div(planes, threads)};
     const Way way{false, std::array{"soa", "aos", "aosoa"}[number / 4 % 3], 2 + static_cast<int>(number % 5), threads,
                   layer};
-    const EngineSetup setup{scenario.problem,
-                            shape_of(scenario.problem.grid, options_for(scenario, way).storage),
-                            {},
-                            {},
-                            {},
-                            threads,
-                            0,
-                            layer};
-    ASSERT_EQ(cpu::lockstep_tilings(setup, 2, 2).size(), 1);
+    ASSERT_TRUE(may_run_in_lockstep(scenario, way));
     EXPECT_EQ(checksum_after_steps(scenario, way), checksum_after_steps(scenario, {}));
   }
 }
