@@ -22,7 +22,7 @@ Stages<Stored>::Stages(const PassContext<Stored>& context, const Tile& largest, 
       first_stage_(memory_.is_in_place() ? 1 : 0),
       is_flat_(context.stencil.dimensions == 2) {
   // The queues are allocated now, since a thread could not report a lack of memory.
-  const int rows = is_flat_ ? 1 : largest.rows + (rim == Rim::recomputed ? 2 * steps : 2 + kSpareRows);
+  const int rows = is_flat_ ? 1 : swings(rim) ? rows_in_layer(largest.rows) : largest.rows + 2 * steps;
   start_queues({widest_row(context, largest.width, steps), rows, largest.planes}, steps, rim);
 }
 

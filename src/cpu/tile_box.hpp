@@ -35,6 +35,9 @@ struct Line {
 /// A step in place may write a plane's first row a row and a vector earlier, where the plane before must have nothing.
 constexpr int kSpareRows = 2;
 
+/// The most rows that a plane takes in a 3D layer's queues: its own, a rim of one, and the spare ones.
+constexpr int rows_in_layer(int rows) { return rows + 2 + kSpareRows; }
+
 /// Short rows are stepped several at a time, since setting a job up takes as long as two or three vectors.
 constexpr int kVectorsPerTurn = 32;
 

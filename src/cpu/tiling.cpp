@@ -167,7 +167,7 @@ std::vector<Tiling> lockstep_tilings(const EngineSetup& setup, int fewest_steps,
   while (steps > fewest_steps && kUsualStepsPerCall % steps != 0) --steps;
   if (steps < std::max(fewest_steps, 2)) return {};
 
-  const int rows = setup.problem.grid.dimensions == 2 ? 1 : shape.rows + 2 + kSpareRows;
+  const int rows = setup.problem.grid.dimensions == 2 ? 1 : rows_in_layer(shape.rows);
   const std::int64_t plane_bytes =
       std::int64_t{rows} * shape.pitch * setup.problem.directions() * setup.problem.real_bytes();
   std::vector<int> depths{ceil_div(shape.planes, setup.threads)};
