@@ -46,6 +46,14 @@ struct Pack {
   LBM_INLINE explicit Pack(int value) : lanes(static_cast<Real>(value) - Native{}) {}
 
   static LBM_INLINE Pack load(const Real* from) { return Native(*reinterpret_cast<const Unaligned*>(from)); }
+  /// The compiler would otherwise load it for each use, or spill it at once.
+  static LBM_INLINE Pack load_to_register(const Real* from) {
+    Native loaded = load(from).lanes;
+#ifdef __SSE2__
+    asm("" : "+v"(loaded));
+#endif
+    return loaded;
+  }
   LBM_INLINE void store(Real* to) const { *reinterpret_cast<Unaligned*>(to) = lanes; }
 
   /// `to` is aligned.
@@ -132,23 +140,23 @@ class Shift {
 
 #ifdef __AVX512F__
   // Each vector is a whole cache line, so an unaligned load would take two; that costs a quarter of the speed.
-  LBM_INLINE explicit Shift(int entry_lane) {
-    const auto lanes = __builtin_convertvector(V::counting().lanes, typename V::Mask);
-    sources_ = lanes == entry_lane ? V::kLanes : lanes - Cx;
-  }
+  LBM_INLINE explicit Shift(int entry_lane) : moves_(static_cast<__mmask16>(~(1U << entry_lane))) {}
+  /// The neighbouring cell enters.
+  LBM_INLINE V load(const Real* cells) const { return load(cells, cells[Cx > 0 ? -1 : V::kLanes]); }
   LBM_INLINE V load(const Real* cells, Real entering) const {
-    const auto sources = reinterpret_cast<__m512i>(sources_);
+    const auto sources = reinterpret_cast<__m512i>(__builtin_convertvector(V::counting().lanes, typename V::Mask) - Cx);
     if constexpr (V::kSingle) {
-      return typename V::Native(_mm512_permutex2var_ps(V::load(cells).lanes, sources, V(entering).lanes));
+      return typename V::Native(_mm512_mask_permutexvar_ps(V(entering).lanes, moves_, sources, V::load(cells).lanes));
     } else {
-      return typename V::Native(_mm512_permutex2var_pd(V::load(cells).lanes, sources, V(entering).lanes));
+      return typename V::Native(_mm512_mask_permutexvar_pd(V(entering).lanes, moves_, sources, V::load(cells).lanes));
     }
   }
 
  private:
-  typename V::Mask sources_;
+  __mmask16 moves_;
 #else
   LBM_INLINE explicit Shift(int entry_lane) : enters_(V::counting().lanes == static_cast<Real>(entry_lane)) {}
+  LBM_INLINE V load(const Real* cells) const { return V::load(cells - Cx); }
   LBM_INLINE V load(const Real* cells, Real entering) const {
     return enters_ ? V(entering).lanes : V::load(cells - Cx).lanes;
   }

@@ -51,6 +51,8 @@ struct RowJob {
   Groups<const Real> upstream;  ///< the rows that the populations come from
   Groups<const Real> own;       ///< the run itself, one step ago; only with walls. It is laid out like `upstream`.
   Groups<Real> out;
+  /// From queue to queue, else 0. Then `upstream` and `out` are laid out alike, with offsets of c_x times this.
+  std::int64_t spacing;
   const CellCode* const* codes;  ///< by row, from the grid's cell 0 on; null if no wall cuts a link, but for `ends`
   const void* records;
   int count;

@@ -38,6 +38,8 @@ class RowQueues {
   /// How many rows each stage runs behind the one before.
   static int lag(const Stencil& stencil, int rows) { return rows + stencil.dimensions - 2; }
   std::int64_t row_stride() const { return stride_; }
+  /// Within any group, from a direction to the one whose c_x is greater by 1.
+  std::int64_t spacing() const { return spacing_; }
 
   /// Empties the queues for a new tile.
   void start(const Size& size) {
@@ -47,7 +49,6 @@ class RowQueues {
     if (size.writers == 0) return;
     stride_ = round_up(size.width, lanes_);
     const std::int64_t margin = std::int64_t{size.writers + 1} * lanes_;  // for the shifts to the left
-    std::int64_t total = 0;
     for (int group = 0; group < kGroups; ++group) {
       Ring& ring = rings_[group];
       ring.age = lag_ + along_of(group) * size.rows + across_of(group) * row_rim;
@@ -55,16 +56,8 @@ class RowQueues {
       ring.saved_backwards = size.is_one_turn && row_rim == 1 ? ring.delay - delay_of(group, -1) : 0;
       size.is_one_turn ? fit_to_one_turn(ring, size) : fit_to_many_turns(ring, size, margin);
       ring.size = RowBuffer<Real>::stride_for(margin + ring.capacity * stride_);
-      ring.first = total + margin;
-      total += ring.size * stencil_.group_sizes[group];
     }
-    if (buffer_.stride() < total) buffer_ = RowBuffer<Real>(1, total + total / 8);
-    for (unsigned mirrors = 0; mirrors < (features_.slip_faces == 0 ? 1 : 16); ++mirrors) {
-      for (int i = 0; i < stencil_.directions; ++i) {
-        const int from = stencil_.mirrored[mirrors][i];
-        offsets_[mirrors][i] = stencil_.place_in_group[from] * rings_[stencil_.group[from]].size;
-      }
-    }
+    place_rings(margin);
   }
 
   /// Every stage moves on by this many rows.
@@ -77,28 +70,28 @@ class RowQueues {
 
   /// Here and below, `rows` is lowered to as many as follow one another in all rings.
   LBM_INLINE void aim_output(const Spot& spot, Groups<Real>& out, int& rows) const {
-    aim(out, 0, [&](int group) LBM_LAMBDA { return row(group, spot, 0, rows); });
+    aim(out, [&](int group) LBM_LAMBDA { return row(group, spot, 0, rows); });
   }
 
   Real* output(const Spot& spot, int direction) const {
     int rows = 1;
-    return row(stencil_.group[direction], spot, 0, rows) + offsets_[0][direction];
+    return row(stencil_.group[direction], spot, 0, rows) + offsets_[direction];
   }
 
   /// What a stage reads of the one before, in rows that touch these slip faces.
   LBM_INLINE void aim_input(Spot spot, unsigned mirrors, RowJob<Real>& job, int& rows) const {
     --spot.stage;
     if (mirrors == 0) {
-      aim(job.upstream, 0, [&](int group) LBM_LAMBDA { return row(group, spot, rings_[group].age, rows); });
+      aim(job.upstream, [&](int group) LBM_LAMBDA { return row(group, spot, rings_[group].age, rows); });
     } else {
-      aim(job.upstream, mirrors, [&](int group) LBM_LAMBDA { return mirrored_row(group, spot, mirrors, rows); });
+      aim(job.upstream, [&](int group) LBM_LAMBDA { return mirrored_row(group, spot, mirrors, rows); });
     }
-    if (features_.walls) aim(job.own, 0, [&](int group) LBM_LAMBDA { return row(group, spot, lag_, rows); });
+    if (features_.walls) aim(job.own, [&](int group) LBM_LAMBDA { return row(group, spot, lag_, rows); });
   }
 
  private:
   struct Ring {
-    std::int64_t first = 0;   ///< in the buffer
+    std::int64_t first = 0;   ///< in the buffer, for c_x = 0
     std::int64_t size = 0;    ///< of one direction
     int age = 0;              ///< rows until a row is pulled from
     int delay = 0;            ///< rows until its last use
@@ -123,6 +116,21 @@ class RowQueues {
     ring.head = down + size.batch;
   }
 
+  /// The rings of c_x = -1, 0 and 1 fill a section each. Those of the groups that have only c_x = 0 come last.
+  void place_rings(std::int64_t margin) {
+    spacing_ = 0;
+    for (int group = 0; group < kGroups; ++group) spacing_ += stencil_.group_sizes[group] == 3 ? rings_[group].size : 0;
+    std::int64_t in_middle = spacing_, total = 3 * spacing_;
+    for (int group = 0; group < kGroups; ++group) {
+      if (stencil_.group_sizes[group] == 0) continue;
+      std::int64_t& next = stencil_.group_sizes[group] == 3 ? in_middle : total;
+      rings_[group].first = next + margin;
+      next += rings_[group].size;
+    }
+    for (int i = 0; i < stencil_.directions; ++i) offsets_[i] = stencil_.c_x[i] * spacing_;
+    if (buffer_.stride() < total) buffer_ = RowBuffer<Real>(1, total + total / 8);
+  }
+
   /// For a stage that goes from plane to plane by `way`. A wall needs the cell's own populations, and a slip face those
   /// of its neighbours within the face.
   int delay_of(int group, int way) const {
@@ -140,9 +148,9 @@ class RowQueues {
   }
 
   template <class T, class Start>
-  LBM_INLINE void aim(Groups<T>& groups, unsigned mirrors, const Start& start_of) const {
+  LBM_INLINE void aim(Groups<T>& groups, const Start& start_of) const {
     for_groups([&](auto group) LBM_LAMBDA { groups.start[group / 3][group % 3] = start_of(group); });
-    groups.offsets = offsets_[mirrors].data();
+    groups.offsets = offsets_.data();
     groups.row_stride = stride_;
     groups.jump = 0;
   }
@@ -170,9 +178,10 @@ class RowQueues {
   const Features& features_;
   int lanes_;
   RowBuffer<Real> buffer_;
-  std::array<std::array<std::int64_t, kMaxDirections>, 16> offsets_{};  ///< as in Stencil::mirrored
+  std::array<std::int64_t, kMaxDirections> offsets_{};
   std::array<Ring, kGroups> rings_{};
   std::int64_t stride_ = 0;
+  std::int64_t spacing_ = 0;
   int rows_ = 0;
   int lag_ = 0;
 };

@@ -7,13 +7,6 @@
 namespace lbm::cpu {
 namespace {
 
-/// Hides a value's origin. The compiler would otherwise keep a moving pointer for each direction, and spill them all.
-template <class T>
-LBM_INLINE T opaque(T value) {
-  asm("" : "+r"(value));
-  return value;
-}
-
 /// What a loop can do. Its speed goes with the count of its instructions, so each test that it leaves out counts.
 enum class Scope {
   plain,   ///< no force, subgrid model or sponge, in plain rows that are not rounded
@@ -28,6 +21,16 @@ struct Cells {
   int begin;
   int end;
 };
+
+/// A copy, which the stores cannot alias, so that the rates are loaded once.
+template <class L, class Real>
+LBM_INLINE Parameters<Real> rates_of(const RowJob<Real>& job) {
+  Parameters<Real> copy;
+  copy.rates = job.parameters->rates;
+  unroll<L::kSpeeds>(
+      [&](auto speed) LBM_LAMBDA { copy.weighted[L::kNumber][speed] = job.parameters->weighted[L::kNumber][speed]; });
+  return copy;
+}
 
 template <class L, Collision Kind, Scope S, class Real>
 LBM_INLINE void collide_vector(const RowJob<Real>& job, const Parameters<Real>& parameters, int x, int row,
@@ -45,16 +48,12 @@ template <class L, Collision Kind, Scope S, class Real>
 [[gnu::noinline]] void step_cells(const RowJob<Real>& job, Streams<L, Real>& streams, Cells cells) {
   using V = Pack<Real>;
   constexpr bool kPlain = S == Scope::plain;
-  // A copy, which the stores cannot alias, so that the rates are loaded once.
-  Parameters<Real> rates_alone;
-  rates_alone.rates = job.parameters->rates;
-  unroll<L::kSpeeds>([&](auto speed) LBM_LAMBDA {
-    rates_alone.weighted[L::kNumber][speed] = job.parameters->weighted[L::kNumber][speed];
-  });
+  const Parameters<Real> rates_alone = rates_of<L>(job);
   const std::int64_t last = job.count - V::kLanes, end = cells.end;
   const bool fetches = job.shares_lines || job.prefetch.streams != 0;
-  const bool saves_end = job.count > 2 * V::kLanes && job.ends[1].place < job.count - V::kLanes;
+  const bool saves_end = Streams<L, Real>::must_save_end(job);
   const Shift<Real, -1> inner_shift(V::kLanes - 1), last_shift((job.count - 1) & (V::kLanes - 1));
+  Prefetcher prefetcher(job.prefetch);
 
   for (int row = cells.first_row; row < cells.end_row; ++row) {
     const std::int64_t in_start = row * job.upstream.row_stride, out_start = row * job.out.row_stride;
@@ -65,7 +64,7 @@ template <class L, Collision Kind, Scope S, class Real>
                                               : streams.within(in_start + place_of(cells.begin - 1, job.upstream.jump));
     Neighbour<Real> after = streams.within(0);
     Shift<Real, -1> down = inner_shift;
-    Prefetcher prefetcher(job.prefetch, job.position[0], row, cells.begin);
+    prefetcher.start(job.position[0], row, cells.begin);
     std::int64_t x = cells.begin;
     do {
       const std::int64_t first = opaque(in_start + place_of(x, job.upstream.jump));
@@ -93,6 +92,37 @@ template <class L, Collision Kind, Scope S, class Real>
   }
 }
 
+/// The same from queue to queue, as most steps of a pass go, and without walls.
+template <class L, Collision Kind, Scope S, class Real>
+[[gnu::noinline]] void step_queued_cells(const RowJob<Real>& job, Streams<L, Real>& streams, Cells cells) {
+  using V = Pack<Real>;
+  const Parameters<Real> rates_alone = rates_of<L>(job);
+  const std::int64_t last = job.count - V::kLanes, end = cells.end;
+  const bool fetches = job.prefetch.streams != 0, saves_end = Streams<L, Real>::must_save_end(job);
+  const Shift<Real, 1> up(0);
+  const Shift<Real, -1> down(V::kLanes - 1), last_down((job.count - 1) & (V::kLanes - 1));
+  Prefetcher prefetcher(job.prefetch);
+
+  for (int row = cells.first_row; row < cells.end_row; ++row) {
+    const std::int64_t start = row * job.out.row_stride;
+    if (saves_end && cells.begin == 0) streams.save_end(start);
+    if (fetches) prefetcher.start(job.position[0], row, cells.begin);
+    std::int64_t x = cells.begin;
+    do {
+      if (fetches) prefetcher.fetch(V::kLanes);
+      const QueuedVector<L, Real> vector(job, opaque(start + x));
+      V f[L::Q];
+      x > 0 ? vector.pull(up, f) : vector.pull(up, streams.outside(start), f);
+      x < last ? vector.pull(down, f)
+               : vector.pull(last_down, saves_end ? streams.saved_end() : streams.outside(start), f);
+      vector.pull(f);
+      collide_vector<L, Kind, S>(job, S == Scope::plain ? rates_alone : *job.parameters, static_cast<int>(x), row, f);
+      vector.put(f);
+      x += V::kLanes;
+    } while (x < end);
+  }
+}
+
 /// Gives each stretch of cells to the loop of the narrowest scope.
 template <class L, Collision Kind, class Real>
 void step_rows(const RowJob<Real>& job) {
@@ -100,12 +130,17 @@ void step_rows(const RowJob<Real>& job) {
   Streams<L, Real> streams(job);
   constexpr auto kStepWalled = step_cells<L, Kind, Scope::walled, Real>;
   auto step_clear = kStepWalled;
-  // The baseline is seldom used, so it is not worth the time to compile it three times.
+  // The baseline is seldom used, so it is not worth the time to compile it five times.
   if constexpr (kVectorBytes > 16) {
     const Features& features = *job.features;
     const bool is_plain = !features.forced && !features.smagorinsky && features.sponge_faces == 0 &&
                           !job.rounds_to_half && job.upstream.jump == 0 && job.out.jump == 0;
-    step_clear = is_plain ? step_cells<L, Kind, Scope::plain, Real> : step_cells<L, Kind, Scope::clear, Real>;
+    if (job.spacing != 0) {
+      step_clear =
+          is_plain ? step_queued_cells<L, Kind, Scope::plain, Real> : step_queued_cells<L, Kind, Scope::clear, Real>;
+    } else {
+      step_clear = is_plain ? step_cells<L, Kind, Scope::plain, Real> : step_cells<L, Kind, Scope::clear, Real>;
+    }
   }
   if (job.codes == nullptr) return step_clear(job, streams, {0, job.rows, 0, job.count});
 

@@ -15,6 +15,20 @@ LBM_INLINE void for_directions(Visit&& visit) {
   });
 }
 
+/// Calls visit(Index<i>) for all directions. The rest population goes last, since it is the last to be known.
+template <class L, class Visit>
+LBM_INLINE void in_storing_order(Visit&& visit) {
+  unroll<L::Q, 1>(visit);
+  visit(Index<0>{});
+}
+
+/// Hides a value's origin. The compiler would otherwise keep a moving pointer for each direction, and spill them all.
+template <class T>
+LBM_INLINE T opaque(T value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
 /// Of the cell `x` within a run that starts at the grid's cell `first_x`.
 LBM_INLINE std::int64_t offset_of(unsigned first_x, std::int64_t x, std::int64_t jump) {
   return x + (first_x % kRowAlignment + static_cast<unsigned>(x)) / kRowAlignment * jump;
@@ -48,6 +62,9 @@ class Streams {
   LBM_INLINE Neighbour<Real> within(std::int64_t place) const { return {upstream_, place}; }
 
   /// The third vector of a periodic row, and any later, would find the first overwritten.
+  static LBM_INLINE bool must_save_end(const RowJob<Real>& job) {
+    return job.count > 2 * V::kLanes && job.ends[1].place < job.count - V::kLanes;
+  }
   LBM_INLINE void save_end(std::int64_t start) {
     for_directions<L, -1>([&](auto i) LBM_LAMBDA { saved_[i] = entering_[i][start]; });
   }
@@ -64,12 +81,11 @@ class Streams {
     });
   }
 
-  /// The rest population goes last, since it is the last to be known.
   LBM_INLINE void put(const V (&f)[L::Q], std::int64_t target, bool bypasses_cache) const {
     if (bypasses_cache) {
-      unroll<L::Q + 1, 1>([&](auto k) LBM_LAMBDA { f[k % L::Q].stream(out_[k % L::Q] + target); });
+      in_storing_order<L>([&](auto i) LBM_LAMBDA { f[i].stream(out_[i] + target); });
     } else {
-      unroll<L::Q + 1, 1>([&](auto k) LBM_LAMBDA { f[k % L::Q].store(out_[k % L::Q] + target); });
+      in_storing_order<L>([&](auto i) LBM_LAMBDA { f[i].store(out_[i] + target); });
     }
   }
 
@@ -100,14 +116,55 @@ class Streams {
   const Real* to_saved_[L::Q];
 };
 
+/// A vector of cells in a job with a `spacing`. Three indices and a pointer per group reach all its populations.
+template <class L, class Real>
+class QueuedVector {
+  using V = Pack<Real>;
+
+ public:
+  LBM_INLINE QueuedVector(const RowJob<Real>& job, std::int64_t first)
+      : job_(job), places_{opaque(first - job.spacing), first, opaque(first + job.spacing)} {}
+
+  /// The directions with c_x = 0.
+  LBM_INLINE void pull(V (&f)[L::Q]) const {
+    for_directions<L, 0>([&](auto i) LBM_LAMBDA { f[i] = V::load_to_register(cells(job_.upstream, i)); });
+  }
+  /// Those with c_x = Cx, within a run.
+  template <int Cx>
+  LBM_INLINE void pull(const Shift<Real, Cx>& shift, V (&f)[L::Q]) const {
+    for_directions<L, Cx>([&](auto i) LBM_LAMBDA { f[i] = shift.load(cells(job_.upstream, i)); });
+  }
+  /// The same at the end where they enter.
+  template <int Cx>
+  LBM_INLINE void pull(const Shift<Real, Cx>& shift, Neighbour<Real> next, V (&f)[L::Q]) const {
+    for_directions<L, Cx>([&](auto i)
+                              LBM_LAMBDA { f[i] = shift.load(cells(job_.upstream, i), next.rows[i][next.place]); });
+  }
+
+  LBM_INLINE void put(const V (&f)[L::Q]) const {
+    in_storing_order<L>([&](auto i) LBM_LAMBDA { f[i].store(cells(job_.out, i)); });
+  }
+
+ private:
+  template <class T, int I>
+  LBM_INLINE T* cells(const Groups<T>& groups, Index<I> /*direction*/) const {
+    return group_start<L, I>(groups) + places_[L::c(I, 0) + 1];
+  }
+
+  const RowJob<Real>& job_;
+  std::int64_t places_[3];  ///< by c_x + 1
+};
+
 /// Fetches a job's share of main memory, a vector's worth at a time.
 class Prefetcher {
  public:
-  /// From the cell `x` of a run that starts at the grid's cell `first_x`.
-  LBM_INLINE Prefetcher(const Prefetch& lines, int first_x, int row, int x)
-      : lines_(lines),
-        done_(first_x + x),
-        at_((row * lines.row_stride + offset_of(first_x, x, lines.jump)) * lines.cell_bytes) {}
+  LBM_INLINE explicit Prefetcher(const Prefetch& lines) : lines_(lines) {}
+
+  /// At the cell `x` of a run that starts at the grid's cell `first_x`.
+  LBM_INLINE void start(int first_x, int row, int x) {
+    done_ = first_x + x;
+    at_ = (row * lines_.row_stride + offset_of(first_x, x, lines_.jump)) * lines_.cell_bytes;
+  }
 
   LBM_INLINE void fetch(int cells) {
     constexpr int kLine = 64;
@@ -124,8 +181,8 @@ class Prefetcher {
 
  private:
   const Prefetch& lines_;
-  unsigned done_;
-  std::int64_t at_;  ///< in bytes
+  unsigned done_ = 0;
+  std::int64_t at_ = 0;  ///< in bytes
 };
 
 }  // namespace

@@ -10,8 +10,13 @@ namespace lbm::cpu {
 namespace {
 
 template <class L, int I, class T>
+LBM_INLINE T* group_start(const Groups<T>& groups) {
+  return groups.start[along<L>(I) + 1][across<L>(I) + 1];
+}
+
+template <class L, int I, class T>
 LBM_INLINE T* start_of(const Groups<T>& groups) {
-  return groups.start[along<L>(I) + 1][across<L>(I) + 1] + groups.offsets[I];
+  return group_start<L, I>(groups) + groups.offsets[I];
 }
 
 /// One cell's populations within an array of vectors.

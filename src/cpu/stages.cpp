@@ -125,6 +125,7 @@ typename Stages<Stored>::Task Stages<Stored>::task_for(int stage, const Segment&
 
   // The queues hold the rim of a narrow tile side by side with it.
   const bool from_memory = stage == first_stage_;
+  job.spacing = from_memory || is_last ? 0 : queues_.spacing();
   const bool wraps = shape_.periodic_x && (from_memory || tile_.x.size() == shape_.nx);
   const auto distance_to = [&](int x) -> std::int64_t {
     if (wraps) x = wrapped(x, shape_.nx);

@@ -20,7 +20,7 @@ struct Stencil {
   int dimensions = 0;
   /// A group is the directions that move alike across and along: 3 (along + 1) + across + 1.
   std::array<int, kMaxDirections> group{};
-  std::array<int, kMaxDirections> place_in_group{};
+  std::array<int, kMaxDirections> c_x{};
   std::array<int, kGroups> group_sizes{};
   /// The direction that arrives as i in a row that touches these slip faces: bits 0 and 1 for the lower and upper
   /// face across the rows, bits 2 and 3 along the planes.
@@ -32,7 +32,8 @@ inline Stencil stencil_of(LatticeKind kind, unsigned continued_faces) {
     Stencil stencil{L::Q, L::D};
     for (int i = 0; i < L::Q; ++i) {
       stencil.group[i] = 3 * (along<L>(i) + 1) + across<L>(i) + 1;
-      stencil.place_in_group[i] = stencil.group_sizes[stencil.group[i]]++;
+      stencil.c_x[i] = L::c(i, 0);
+      ++stencil.group_sizes[stencil.group[i]];
       for (unsigned mirrors = 0; mirrors < 16; ++mirrors) {
         const unsigned faces = L::D == 3 ? mirrors << 2 : mirrors & 12U;
         stencil.mirrored[mirrors][i] = upstream_of<L>(i, entry_axes<L>(i, faces), continued_faces).direction;
