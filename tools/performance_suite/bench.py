@@ -96,17 +96,21 @@ class Bench:
         """What a flow that reaches this speed on an H100 may reach here."""
         return h100_mlups * (CPU_CORE_TO_H100 * CORES if (device or self.device) == "cpu" else 1)
 
-    def speed(self, flow: Flow, expected_mlups: float) -> list[Run]:
-        """Runs that each step for long enough. Each is sized by the one before, and rows share them."""
-        runs = self.timed.setdefault(flow, [])
+    def long_run(self, flow: Flow, expected_mlups: float) -> Run:
+        """One that steps for long enough. A shorter one only sizes the next."""
         margin = 1.08
-        while len(runs) < self.repeats:
+        while True:
             run = self.run(flow, steps_for(margin * self.seconds, expected_mlups, self.cell_count(flow)))
-            expected_mlups = run.mlups
             if run.stepping_seconds >= self.seconds:
-                runs.append(run)
-            else:
-                margin *= 1.1
+                return run
+            expected_mlups = run.mlups
+            margin *= 1.1
+
+    def speed(self, flow: Flow, expected_mlups: float) -> list[Run]:
+        """Long runs, each sized by the one before. Rows share them."""
+        runs = self.timed.setdefault(flow, [])
+        while len(runs) < self.repeats:
+            runs.append(self.long_run(flow, runs[-1].mlups if runs else expected_mlups))
         return runs
 
     def one_step(self, flow: Flow) -> Run:
@@ -121,7 +125,7 @@ class Bench:
         if self.lbmpy is None:
             raise RunError("this row needs --lbmpy")
         environment = os.environ | {"OMP_NUM_THREADS": str(threads), "OMP_PROC_BIND": "true"}
-        words = [str(self.lbmpy / program), str(seconds), str(self.repeats)]
+        words = [str(self.lbmpy / program), str(seconds)]
         return float(subprocess.check_output(words, env=environment))
 
     def disk_bytes_per_second(self) -> float:

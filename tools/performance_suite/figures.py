@@ -47,9 +47,16 @@ def against_lbmpy(bench: Bench, flow: Flow, precision: str, threads: int, in_cac
     program = f"{'D3Q19' if len(flow.cells) == 3 else 'D2Q9'}-{precision}-{flow.scaled(bench.scale)[0]}"
     # A small grid may be faster on fewer threads, and lbm chooses its own number.
     counts = {threads, math.ceil(threads / 2), math.ceil(threads / 4), 1} if in_cache else {threads}
-    theirs, their_threads = max((bench.lbmpy_mlups(program, n, bench.seconds / len(counts)), n) for n in counts)
     ours = flow.set(compute__device="cpu", compute__precision=precision)
-    runs = bench.speed(ours.set(compute__threads=threads) if threads < CORES else ours, 2 * theirs)
+    ours = ours.set(compute__threads=threads) if threads < CORES else ours
+    peer: dict[int, list[float]] = {n: [] for n in counts}
+    runs: list[Run] = []
+    # In turns, so that a change in the host's load meets both.
+    for _ in range(bench.repeats):
+        for n, speeds in peer.items():
+            speeds.append(bench.lbmpy_mlups(program, n, bench.seconds / len(counts)))
+        runs.append(bench.long_run(ours, runs[-1].mlups if runs else 2 * peer[threads][-1]))
+    theirs, their_threads = max((statistics.median(speeds), n) for n, speeds in peer.items())
     detail = f"{median_mlups(runs):,.0f} against {theirs:,.0f} MLUPS"
     detail += f" (lbmpy's best thread count: {their_threads})" if in_cache else ""
     return Figure(median_mlups(runs) / theirs, detail, runs[-1])
